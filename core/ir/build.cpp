@@ -1,0 +1,73 @@
+#include "ir/build.h"
+
+namespace ks {
+
+Node apply(Op op, Nodes sources) {
+  const DType dtype = sources.back().dtype();
+  return sources[0].graph().make(op, isComparison(op) ? dtype.withScalar(Scalar::Bool) : dtype, sources);
+}
+
+Node cast(Node x, Scalar scalar) {
+  return x.dtype().scalar == scalar ? x : x.graph().make(Op::Cast, x.dtype().withScalar(scalar), {x});
+}
+
+Node bitcast(Node x, Scalar scalar) {
+  return x.dtype().scalar == scalar ? x : x.graph().make(Op::Bitcast, x.dtype().withScalar(scalar), {x});
+}
+
+Node splat(Node x, int lanes) {
+  if (x.dtype().lanes == lanes) return x;
+  const DType dtype = x.dtype().withLanes(lanes);
+  return x.is(Op::Const) ? x.graph().make(Op::Const, dtype, {}, x.arg())
+                         : x.graph().make(Op::Splat, dtype, {x});
+}
+
+Node lane(Node vector, int position) {
+  if (!vector.dtype().isVector()) return vector;
+  return vector.graph().make(Op::Gep, vector.dtype().element(), {vector}, {position});
+}
+
+Node identityOf(Graph& graph, Op combiner, DType dtype) {
+  if (combiner == Op::Add || combiner == Op::Mul) return graph.integer(dtype, combiner == Op::Mul ? 1 : 0);
+  const bool lowest = combiner == Op::Max;
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  if (dtype.isFloat()) return graph.real(dtype, lowest ? -kInfinity : kInfinity);
+  if (dtype.isUnsigned()) return graph.integer(dtype, lowest ? 0 : -1);
+  return graph.integer(dtype, lowest ? boundsOf(dtype).lo : boundsOf(dtype).hi);
+}
+
+std::vector<Node> joined(std::initializer_list<Node> head, Nodes tail) {
+  std::vector<Node> all(head);
+  all.insert(all.end(), tail.begin(), tail.end());
+  return all;
+}
+
+Node indexInto(Node tensor, Nodes indices) {
+  return tensor.graph().make(Op::Index, tensor.dtype(), joined({tensor}, indices));
+}
+
+StageParts::StageParts(Node stage)
+    : value(stage[0]), shape(stage[1]), at(stage[2]), gate(stage[3]), loops(std::from_range, stage.loops()) {}
+
+Node StageParts::make(std::string_view name, Space space) const {
+  return value.graph().make(Op::Stage, value.dtype(), joined({value, shape, at, gate}, loops),
+                            argOf(space, name));
+}
+
+bool isMemory(Node node) {
+  const Op op = node.op();
+  return op == Op::Param || op == Op::Buffer || op == Op::DefineLocal || op == Op::DefineReg ||
+         op == Op::After;
+}
+
+Node memoryOf(Node memory) {
+  while (memory.is(Op::After)) memory = memory[0];
+  return memory;
+}
+
+Node gateOf(Node access) {
+  const size_t position = access.is(Op::Load) ? 2 : 3;
+  return access.size() > position ? access[position] : Node();
+}
+
+}  // namespace ks

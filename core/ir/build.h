@@ -1,0 +1,52 @@
+/// Short ways to write nodes and to take them apart. Nothing here simplifies.
+#pragma once
+
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace ks {
+
+/// An elementwise op whose dtype follows from its sources: any but `cast` and `bitcast`.
+Node apply(Op op, Nodes sources);
+inline Node apply(Op op, std::initializer_list<Node> sources) { return apply(op, Nodes(sources)); }
+
+inline Node operator+(Node a, Node b) { return apply(Op::Add, {a, b}); }
+inline Node operator-(Node a, Node b) { return apply(Op::Sub, {a, b}); }
+inline Node operator*(Node a, Node b) { return apply(Op::Mul, {a, b}); }
+inline Node where(Node condition, Node a, Node b) { return apply(Op::Where, {condition, a, b}); }
+
+/// These keep the lanes of `x`, and return `x` itself if it has that type already.
+Node cast(Node x, Scalar scalar);
+Node bitcast(Node x, Scalar scalar);
+Node splat(Node x, int lanes);
+Node lane(Node vector, int position);
+
+/// What `combiner` leaves every value unchanged by.
+Node identityOf(Graph& graph, Op combiner, DType dtype);
+
+/// `head`, then `tail`: the sources of a variadic op.
+std::vector<Node> joined(std::initializer_list<Node> head, Nodes tail);
+Node indexInto(Node tensor, Nodes indices);
+
+/// The sources of a stage, by name.
+struct StageParts {
+  explicit StageParts(Node stage);
+  StageParts() = default;
+  [[nodiscard]] Node make(std::string_view name, Space space) const;
+
+  Node value;
+  Node shape;
+  Node at;
+  Node gate;
+  std::vector<Node> loops;
+};
+
+/// Whether a node is a param, a buffer, local memory or registers, or one of them `after` something.
+bool isMemory(Node node);
+/// The node that defines a memory, beneath any `after`.
+Node memoryOf(Node memory);
+/// The gate of a load or a store, or none. It is a scalar or has a lane for each element.
+Node gateOf(Node access);
+
+}  // namespace ks

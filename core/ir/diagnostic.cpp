@@ -1,0 +1,89 @@
+#include "ir/diagnostic.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace ks {
+namespace {
+
+bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+int countCharacters(std::string_view text) {
+  return static_cast<int>(std::ranges::count_if(text, startsCharacter));
+}
+
+/// Levenshtein's distance, one row at a time.
+size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+Place locate(const SourceFile& file, Span span) {
+  const std::string_view text = file.text;
+  const size_t begin = std::min<size_t>(span.begin, text.size());
+  const size_t lineStart = text.substr(0, begin).rfind('\n') + 1;
+  const size_t lineEnd = std::min(text.find_first_of("\r\n", begin), text.size());
+  const size_t end = std::clamp<size_t>(span.end, begin, lineEnd);
+  Place place{.file = file.name,
+              .span = span,
+              .line = 1 + static_cast<int>(std::ranges::count(text.substr(0, begin), '\n')),
+              .column = 1 + countCharacters(text.substr(lineStart, begin - lineStart)),
+              .width = std::max(1, countCharacters(text.substr(begin, end - begin))),
+              .lineText = std::string(text.substr(lineStart, lineEnd - lineStart))};
+  // Tabs would move the caret off its column, and other control bytes would drive the terminal.
+  std::ranges::replace_if(place.lineText, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return place;
+}
+
+std::string Diagnostic::render() const {
+  std::string text;
+  if (place) {
+    text = place->line > 0 ? fmt::format("{}:{}:{}: ", place->file, place->line, place->column)
+                           : fmt::format("{}: ", place->file);
+  }
+  text += fmt::format("{}: {}\n", cause == Cause::Internal ? "internal error" : "error", message);
+  if (place && place->line > 0) {
+    text += fmt::format("{}\n{}^{}{}{}\n", place->lineText, std::string(place->column - 1, ' '),
+                        std::string(place->width - 1, '~'), label.empty() ? "" : " ", label);
+  }
+  if (!hint.empty()) text += fmt::format("  hint: {}\n", hint);
+  return text;
+}
+
+std::unexpected<Diagnostic> fail(std::string message, std::string hint) {
+  return std::unexpected(Diagnostic{.message = std::move(message), .hint = std::move(hint)});
+}
+
+std::unexpected<Diagnostic> failAt(const SourceFile& file, Span span, std::string message, std::string hint) {
+  return std::unexpected(
+      Diagnostic{.message = std::move(message), .place = locate(file, span), .hint = std::move(hint)});
+}
+
+std::optional<std::string> nearestName(std::string_view name, std::span<const std::string> candidates) {
+  std::optional<std::string> nearest;
+  size_t best = (name.size() + 1) / 3 + 1;
+  for (const std::string& candidate : candidates) {
+    const size_t distance = editDistance(name, candidate);
+    if (distance < best) {
+      best = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace ks

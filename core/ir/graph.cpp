@@ -1,0 +1,175 @@
+#include "ir/graph.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ks {
+namespace {
+
+constexpr size_t kFirstTableSize = 1024;
+
+uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15;  // 2^64 divided by the golden ratio
+  return hash ^ (hash >> 32);
+}
+
+uint64_t hashOf(Op op, DType dtype, Nodes sources, const Arg& arg) {
+  uint64_t hash = mix(1, uint64_t(op) << 32 | uint64_t(dtype.scalar) << 16 | dtype.lanes);
+  hash = mix(hash, static_cast<uint64_t>(arg.number));
+  for (const char letter : arg.name) hash = mix(hash, static_cast<unsigned char>(letter));
+  for (const Node source : sources) hash = mix(hash, source.hash());
+  return hash;
+}
+
+}  // namespace
+
+Graph::Graph() : table_(kFirstTableSize) {}
+
+std::shared_ptr<Graph> Graph::clone() const {
+  auto twin = std::make_shared<Graph>();
+  std::vector<Node> sources;
+  for (const Node node : nodes_) {
+    sources.clear();
+    for (const Node source : node.sources()) sources.push_back((*twin)[source.id()]);
+    twin->make(node.op(), node.dtype(), sources, node.arg());
+  }
+  twin->origins_ = origins_;
+  return twin;
+}
+
+Node Graph::make(Op op, DType dtype, Nodes sources, Arg arg) {
+  const uint64_t hash = hashOf(op, dtype, sources, arg);
+  if (const Node known = slotFor(hash, op, dtype, sources, arg)) return known;
+
+  const Node shape = inferShape(op, sources);  // May make a node, so it comes before this one's id.
+  if (!arg.name.empty()) arg.name = *names_.emplace(arg.name).first;
+  auto* data = std::pmr::polymorphic_allocator<>(&arena_).new_object<NodeData>(
+      NodeData{this, size(), op, dtype, keep(sources), arg, hash, shape});
+  const Node node(data);
+  data->bounds = inferBounds(node);
+  data->openRanges = inferOpenRanges(node);
+
+  slotFor(hash, op, dtype, sources, arg) = node;
+  nodes_.push_back(node);
+  if (2 * nodes_.size() > table_.size()) growTable();
+  return node;
+}
+
+Node Graph::copy(Node node, Nodes sources, DType dtype) {
+  if (dtype == node.dtype() && std::ranges::equal(sources, node.sources())) return node;
+  const NodeId firstNew = size();
+  const Node result = make(node.op(), dtype, sources, node.arg());
+  if (result.id() >= firstNew) {
+    origins_.addCopy(result.id(), node.id());
+  } else {
+    origins_.addParent(result.id(), node.id());
+  }
+  return result;
+}
+
+Node Graph::integer(DType dtype, int64_t value) {
+  // Through float for an f32, because rounding to double first would round twice.
+  if (dtype.scalar == Scalar::F32) return real(dtype, static_cast<float>(value));
+  if (dtype.isFloat()) return real(dtype, static_cast<double>(value));
+  return make(Op::Const, dtype, {}, {wrapInteger(dtype, value)});
+}
+
+Node Graph::real(DType dtype, double value) {
+  ensure(dtype.isFloat(), "a real constant has a float dtype");
+  if (std::isnan(value)) value = std::numeric_limits<double>::quiet_NaN();
+  if (dtype.scalar == Scalar::F32) value = static_cast<float>(value);
+  return make(Op::Const, dtype, {}, {std::bit_cast<int64_t>(value)});
+}
+
+Node Graph::indexTuple(std::span<const int64_t> values) {
+  std::vector<Node> items;
+  for (const int64_t value : values) items.push_back(index(value));
+  return tuple(items);
+}
+
+Node& Graph::slotFor(uint64_t hash, Op op, DType dtype, Nodes sources, const Arg& arg) {
+  for (size_t probe = hash;; ++probe) {
+    Node& slot = table_[probe & (table_.size() - 1)];
+    if (!slot || (slot.hash() == hash && slot.op() == op && slot.dtype() == dtype && slot.arg() == arg &&
+                  std::ranges::equal(slot.sources(), sources))) {
+      return slot;
+    }
+  }
+}
+
+void Graph::growTable() {
+  table_.assign(4 * table_.size(), Node());
+  for (const Node node : nodes_) {
+    slotFor(node.hash(), node.op(), node.dtype(), node.sources(), node.arg()) = node;
+  }
+}
+
+Nodes Graph::keep(Nodes nodes) {
+  if (nodes.empty()) return {};
+  Node* kept = std::pmr::polymorphic_allocator<>(&arena_).allocate_object<Node>(nodes.size());
+  std::ranges::uninitialized_copy(nodes, std::span(kept, nodes.size()));
+  return {kept, nodes.size()};
+}
+
+Node Graph::inferShape(Op op, Nodes sources) {
+  switch (op) {
+    case Op::Param:
+    case Op::Arange:
+    case Op::Buffer:
+    case Op::DefineLocal:
+    case Op::DefineReg: return sources[0];
+    case Op::Reshape:
+    case Op::Expand:
+    case Op::Pad:
+    case Op::Shrink:
+    case Op::Window:
+    case Op::Stage: return sources[1];
+    case Op::Flip:
+    case Op::ScanAxis:
+    case Op::Label:
+    case Op::After: return sources[0].shape();
+    case Op::Permute: {
+      std::vector<Node> extents;
+      for (const Node axis : sources[1].sources()) extents.push_back(sources[0].shape()[axis.integer()]);
+      return tuple(extents);
+    }
+    case Op::ReduceAxis: {
+      std::vector<Node> extents(std::from_range, sources[0].shape().sources());
+      for (const Node axis : sources[1].sources()) extents[axis.integer()] = Node();
+      std::erase(extents, Node());
+      return tuple(extents);
+    }
+    default:
+      if (!isElementwise(op)) return {};
+      for (const Node source : sources) {
+        if (source.shape()) return source.shape();
+      }
+      return {};
+  }
+}
+
+Nodes Graph::inferOpenRanges(Node node) {
+  // Most nodes have the open ranges of one of their sources, and share its list.
+  Nodes widest;
+  for (const Node source : node.sources()) {
+    if (source.openRanges().size() > widest.size()) widest = source.openRanges();
+  }
+  const auto covered = [&](Node source) {
+    return std::ranges::includes(widest, source.openRanges(), {}, &Node::id, &Node::id);
+  };
+  if (!node.is(Op::Range) && node.loops().empty() && std::ranges::all_of(node.sources(), covered))
+    return widest;
+
+  std::vector<Node> open;
+  if (node.is(Op::Range)) open.push_back(node);
+  for (const Node source : node.sources()) {
+    for (const Node range : source.openRanges()) {
+      if (!std::ranges::contains(open, range) && !std::ranges::contains(node.loops(), range))
+        open.push_back(range);
+    }
+  }
+  std::ranges::sort(open, {}, &Node::id);
+  return keep(open);
+}
+
+}  // namespace ks

@@ -1,0 +1,169 @@
+#include "ir/op.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ks {
+namespace {
+
+using enum Level;
+using enum Typing;
+using N = NumberKind;
+constexpr int kMany = kVariadic;
+constexpr bool kNamed = true;
+
+// clang-format off
+constexpr std::array<OpInfo, kOpCount> kOps{{
+  {Op::Const, "const", Value, 0, 0, Own, "",
+   "A number. With a vector dtype, that number in every lane.", N::Value},
+  {Op::Param, "param", Value, 1, 1, Own, "shape",
+   "An input: a tensor in main memory, in row-major order.", N::None, kNamed},
+  {Op::DefineVar, "define_var", Value, 2, 2, Own, "lowest, highest",
+   "A size that is bound when the kernel runs.", N::None, kNamed},
+  {Op::Tuple, "tuple", Value, 0, kMany, Own, "items...",
+   "A list: a shape, coordinates, axes, or the values of one reduce."},
+  {Op::Pick, "pick", Value, 1, 1, Own, "values",
+   "One item of a tuple, or one result of a reduce over a tuple.", N::Position},
+
+  {Op::Reshape, "reshape", Tensor, 2, 2, Own, "x, shape",
+   "The same elements in row-major order, under another shape."},
+  {Op::Permute, "permute", Tensor, 2, 2, Own, "x, axes",
+   "Axis i of the result is axis axes[i] of x."},
+  {Op::Expand, "expand", Tensor, 2, 2, Own, "x, shape",
+   "Repeats the axes of length 1. A scalar fills the whole shape."},
+  {Op::Pad, "pad", Tensor, 4, 4, Own, "x, shape, before, fill",
+   "Puts x at the offsets `before` in a larger tensor of the scalar `fill`."},
+  {Op::Shrink, "shrink", Tensor, 4, 4, Own, "x, shape, starts, steps",
+   "A slice: element i of an axis is element start + i * step of x."},
+  {Op::Flip, "flip", Tensor, 2, 2, Own, "x, axes",
+   "Reverses the given axes."},
+  {Op::Window, "window", Tensor, 3, 3, Own, "x, shape, axes",
+   "Sliding windows: each of `axes` gets a new last axis, whose index is added to its own."},
+  {Op::Arange, "arange", Tensor, 1, 1, Own, "shape",
+   "The indices 0, 1, 2, ... along one axis."},
+  {Op::ReduceAxis, "reduce_axis", Tensor, 2, 2, Own, "x, axes",
+   "Combines x along the given axes, in rising order, and drops them.", N::Combiner},
+  {Op::ScanAxis, "scan_axis", Tensor, 2, 2, Own, "x, axis",
+   "The running combination of x along one axis.", N::Combiner},
+  {Op::Label, "label", Tensor, 1, 1, Own, "x",
+   "x, under a name that a schedule can use.", N::None, kNamed},
+  {Op::Stage, "stage", Tensor, 4, kMany, Own, "value, shape, at, gate, ranges...",
+   "A named tensor: each iteration of the ranges in which the gate is open puts value at `at`.",
+   N::Space, kNamed},
+  {Op::Index, "index", Tensor, 1, kMany, Own, "tensor, indices...",
+   "One element of a tensor. Outside its shape the value is unspecified, and no memory is touched."},
+
+  {Op::Range, "range", Loop, 1, 1, Own, "extent",
+   "A loop's counter, from 0 to extent - 1. One stage, reduce or end closes it.", N::AxisKind, kNamed},
+  {Op::End, "end", Loop, 2, kMany, Own, "effect, ranges...",
+   "Runs an effect for every iteration of the ranges, the first outermost."},
+  {Op::Reduce, "reduce", Loop, 2, kMany, Own, "value, ranges...",
+   "Combines a value, or each of a tuple of values, over the ranges.", N::Combiner},
+  {Op::Scan, "scan", Loop, 2, 2, Own, "value, range",
+   "Combines a value over the iterations of a range up to this one, in order.", N::Combiner},
+
+  {Op::Buffer, "buffer", Memory, 1, 1, Own, "shape",
+   "Main memory that a kernel writes: an output, or a value between two kernels.", N::None, kNamed},
+  {Op::DefineLocal, "define_local", Memory, 1, kMany, Own, "shape, ranges...",
+   "Memory of one thread's own, new in each iteration of the ranges.", N::None, kNamed},
+  {Op::DefineReg, "define_reg", Memory, 1, kMany, Own, "shape, ranges...",
+   "Registers, new in each iteration of the ranges.", N::None, kNamed},
+  {Op::Load, "load", Memory, 2, 3, Own, "memory, offset, gate?",
+   "Reads neighbouring elements from a scalar offset, or one for each lane of a vector offset. "
+   "A closed gate reads 0."},
+  {Op::Store, "store", Memory, 3, 4, Own, "memory, offset, value, gate?",
+   "Writes elements where a load would read them. A closed gate writes nothing."},
+  {Op::After, "after", Memory, 2, kMany, Own, "memory, effects or ranges...",
+   "The memory once the effects have happened, looked at again in each iteration of the ranges."},
+  {Op::Group, "group", Memory, 0, kMany, Own, "effects...",
+   "Several effects, in any order."},
+  {Op::Kernel, "kernel", Memory, 1, 1, Own, "effect",
+   "One launch.", N::None, kNamed},
+  {Op::Sink, "sink", Memory, 1, kMany, Own, "outputs...",
+   "The root: the tensors that the program returns."},
+
+  {Op::Splat, "splat", Vector, 1, 1, Own, "x",
+   "A scalar in every lane."},
+  {Op::Ramp, "ramp", Vector, 2, 2, Own, "base, stride",
+   "Lane i holds base + i * stride."},
+  {Op::Vectorize, "vectorize", Vector, 2, kMany, Own, "lanes...",
+   "A vector made of scalars."},
+  {Op::Gep, "gep", Vector, 1, 1, Own, "vector",
+   "One lane of a vector.", N::Position},
+  {Op::Horizontal, "horizontal", Vector, 1, 1, Own, "vector",
+   "Combines a vector's lanes: its upper half into its lower half, until one lane is left.", N::Combiner},
+
+  {Op::Neg, "neg", Unary, 1, 1, Number, "x", "-x. Integers wrap."},
+  {Op::Not, "not", Unary, 1, 1, Bits, "x", "Every bit flipped."},
+  {Op::Abs, "abs", Unary, 1, 1, Number, "x", "x without its sign. Integers wrap."},
+  {Op::Sqrt, "sqrt", Unary, 1, 1, Float, "x", "The square root, correctly rounded."},
+  {Op::Exp, "exp", Unary, 1, 1, Float, "x", "e to the power x."},
+  {Op::Log, "log", Unary, 1, 1, Float, "x", "The natural logarithm."},
+  {Op::Tanh, "tanh", Unary, 1, 1, Float, "x", "The hyperbolic tangent."},
+  {Op::Floor, "floor", Unary, 1, 1, Float, "x", "Rounds down."},
+  {Op::Ceil, "ceil", Unary, 1, 1, Float, "x", "Rounds up."},
+  {Op::Trunc, "trunc", Unary, 1, 1, Float, "x", "Rounds towards zero."},
+  {Op::Round, "round", Unary, 1, 1, Float, "x", "Rounds to the nearest integer, ties to even."},
+  {Op::Cast, "cast", Unary, 1, 1, Own, "x",
+   "The value in another dtype. Integers wrap; a float saturates in an integer, and NaN becomes 0."},
+  {Op::Bitcast, "bitcast", Unary, 1, 1, Own, "x", "The same bits in another dtype of that width."},
+
+  {Op::Add, "add", Binary, 2, 2, Number, "a, b", "a + b. Integers wrap."},
+  {Op::Sub, "sub", Binary, 2, 2, Number, "a, b", "a - b. Integers wrap."},
+  {Op::Mul, "mul", Binary, 2, 2, Number, "a, b", "a * b. Integers wrap."},
+  {Op::FDiv, "fdiv", Binary, 2, 2, Float, "a, b", "a / b, correctly rounded."},
+  {Op::IDiv, "idiv", Binary, 2, 2, Integer, "a, b", "a / b, rounded down. 0 if b is 0."},
+  {Op::Mod, "mod", Binary, 2, 2, Integer, "a, b", "What idiv leaves over, with b's sign. 0 if b is 0."},
+  {Op::TDiv, "tdiv", Binary, 2, 2, Integer, "a, b",
+   "a / b, rounded towards zero as processors do. b must not be 0, nor the quotient overflow."},
+  {Op::TMod, "tmod", Binary, 2, 2, Integer, "a, b", "What tdiv leaves over, with a's sign."},
+  {Op::Max, "max", Binary, 2, 2, Any, "a, b", "b if a < b or b is NaN, else a."},
+  {Op::Min, "min", Binary, 2, 2, Any, "a, b", "b if b < a or b is NaN, else a."},
+  {Op::Lt, "lt", Binary, 2, 2, Compare, "a, b", "a < b. False for NaN."},
+  {Op::Le, "le", Binary, 2, 2, Compare, "a, b", "a <= b. False for NaN."},
+  {Op::Eq, "eq", Binary, 2, 2, Compare, "a, b", "a == b. False for NaN."},
+  {Op::Ne, "ne", Binary, 2, 2, Compare, "a, b", "a != b. True for NaN."},
+  {Op::And, "and", Binary, 2, 2, Bits, "a, b", "The bits set in both."},
+  {Op::Or, "or", Binary, 2, 2, Bits, "a, b", "The bits set in either."},
+  {Op::Xor, "xor", Binary, 2, 2, Bits, "a, b", "The bits set in just one."},
+  {Op::Shl, "shl", Binary, 2, 2, Integer, "a, b",
+   "a shifted left. A count below 0 or beyond the width shifts every bit out."},
+  {Op::Shr, "shr", Binary, 2, 2, Integer, "a, b",
+   "a shifted right, keeping its sign. A count below 0 or beyond the width shifts every bit out."},
+
+  {Op::Where, "where", Ternary, 3, 3, Own, "condition, a, b", "a where the condition holds, else b."},
+  {Op::MulAcc, "mulacc", Ternary, 3, 3, Float, "a, b, c", "a * b + c, rounded once."},
+}};
+// clang-format on
+
+static_assert(std::ranges::all_of(kOps, [](const OpInfo& row) { return &kOps[size_t(row.op)] == &row; }),
+              "the table is in the order of Op");
+
+constexpr auto kAxisKinds =
+    std::to_array<std::string_view>({"loop", "unroll", "vector", "thread", "grid", "block"});
+constexpr auto kSpaces = std::to_array<std::string_view>({"undecided", "global", "cache", "register"});
+
+template <typename Enum>
+std::optional<Enum> parseEnum(std::span<const std::string_view> names, std::string_view text) {
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+std::span<const OpInfo> allOps() { return kOps; }
+const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+std::optional<Op> parseOp(std::string_view name) {
+  const auto* found = std::ranges::find(kOps, name, &OpInfo::name);
+  if (found == kOps.end()) return std::nullopt;
+  return found->op;
+}
+
+std::string_view name(AxisKind kind) { return kAxisKinds[static_cast<size_t>(kind)]; }
+std::string_view name(Space space) { return kSpaces[static_cast<size_t>(space)]; }
+std::optional<AxisKind> parseAxisKind(std::string_view text) { return parseEnum<AxisKind>(kAxisKinds, text); }
+std::optional<Space> parseSpace(std::string_view text) { return parseEnum<Space>(kSpaces, text); }
+
+}  // namespace ks

@@ -1,0 +1,99 @@
+/// The ops of the one IR, and the table that describes them to the printer, parser, verifier and window.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace ks {
+
+// clang-format off
+enum class Op : uint8_t {
+  Const, Param, DefineVar, Tuple, Pick,
+  Reshape, Permute, Expand, Pad, Shrink, Flip, Window, Arange, ReduceAxis, ScanAxis, Label, Stage, Index,
+  Range, End, Reduce, Scan,
+  Buffer, DefineLocal, DefineReg, Load, Store, After, Group, Kernel, Sink,
+  Splat, Ramp, Vectorize, Gep, Horizontal,
+  Neg, Not, Abs, Sqrt, Exp, Log, Tanh, Floor, Ceil, Trunc, Round, Cast, Bitcast,
+  Add, Sub, Mul, FDiv, IDiv, Mod, TDiv, TMod, Max, Min, Lt, Le, Eq, Ne, And, Or, Xor, Shl, Shr,
+  Where, MulAcc,
+};
+// clang-format on
+
+inline constexpr size_t kOpCount = static_cast<size_t>(Op::MulAcc) + 1;
+
+enum class Level : uint8_t { Value, Tensor, Loop, Memory, Vector, Unary, Binary, Ternary };
+
+/// How an op's dtype follows from its sources.
+enum class Typing : uint8_t {
+  Own,      ///< The op has a rule of its own in the verifier.
+  Any,      ///< Sources and result share one dtype.
+  Number,   ///< The same, and it is not bool.
+  Float,    ///< The same, and it is a float.
+  Integer,  ///< The same, and it is an integer.
+  Bits,     ///< The same, and it is an integer or bool.
+  Compare,  ///< Sources share one dtype, and the result is a bool with as many lanes.
+};
+
+/// What the number in a node's argument means.
+enum class NumberKind : uint8_t { None, Value, Position, Combiner, AxisKind, Space };
+
+inline constexpr int kVariadic = -1;
+
+struct OpInfo {
+  Op op;
+  std::string_view name;
+  Level level;
+  int minSources;
+  int maxSources;
+  Typing typing;
+  std::string_view sources;  ///< Their names, as a signature shows them.
+  std::string_view help;
+  NumberKind number = NumberKind::None;
+  bool named = false;  ///< Whether its argument has a name, which is the node's identity.
+};
+
+std::span<const OpInfo> allOps();
+const OpInfo& info(Op op);
+std::optional<Op> parseOp(std::string_view name);
+
+/// Works on scalars, on vectors lane by lane, and on tensors element by element.
+constexpr bool isElementwise(Op op) { return op >= Op::Neg; }
+constexpr bool isComparison(Op op) { return op >= Op::Lt && op <= Op::Ne; }
+constexpr bool isMovement(Op op) { return op >= Op::Reshape && op <= Op::Window; }
+constexpr bool isCombiner(Op op) { return op == Op::Add || op == Op::Mul || op == Op::Max || op == Op::Min; }
+/// Whether the sources may change places. A float `max` or `min` may not: it tells -0 from 0 by position.
+constexpr bool isCommutative(Op op, bool onFloats) {
+  if (op == Op::Max || op == Op::Min) return !onFloats;
+  return op == Op::Add || op == Op::Mul || (op >= Op::Eq && op <= Op::Xor);
+}
+
+/// How a loop's iterations run. No kind changes what the loop computes.
+enum class AxisKind : uint8_t {
+  Loop,    ///< One after another.
+  Unroll,  ///< As copies of the body.
+  Vector,  ///< As the lanes of a vector.
+  Thread,  ///< Shared among a CPU's cores.
+  Grid,    ///< Shared among a GPU's workgroups.
+  Block,   ///< Shared among the threads of a workgroup.
+};
+
+/// Unroll and vector axes are lanes: they run inside every real loop, whatever their place in a nest.
+constexpr bool isLane(AxisKind kind) { return kind == AxisKind::Unroll || kind == AxisKind::Vector; }
+constexpr bool isParallel(AxisKind kind) { return kind >= AxisKind::Thread; }
+
+/// Where a staged value lives.
+enum class Space : uint8_t {
+  Undecided,  ///< The schedule has not said yet.
+  Global,     ///< Main memory, written by a kernel of its own.
+  Cache,      ///< Memory of the thread's own, reused from one iteration to the next.
+  Register,
+};
+
+std::string_view name(AxisKind kind);
+std::string_view name(Space space);
+std::optional<AxisKind> parseAxisKind(std::string_view text);
+std::optional<Space> parseSpace(std::string_view text);
+
+}  // namespace ks

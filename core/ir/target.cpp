@@ -1,0 +1,86 @@
+#include "ir/target.h"
+
+#include <thread>
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace ks {
+namespace {
+
+constexpr int64_t kKiB = 1024;
+/// A named processor comes with any number of cores. Schedules make enough tasks for this many.
+constexpr int64_t kAssumedCores = 8;
+
+Target processor(const char* name, Family family, int vectorBytes, int l1KiB, int l2KiB, bool hasFma = true) {
+  const int registers = family == Family::Arm || vectorBytes == 64 ? 32 : 16;
+  return {name, family, vectorBytes, registers, hasFma, l1KiB * kKiB, l2KiB * kKiB, kAssumedCores};
+}
+
+std::vector<Target> namedTargets() {
+  using enum Family;
+  std::vector<Target> targets{
+      processor("x86-64-v2", X86, 16, 32, 256, false), processor("x86-64-v3", X86, 32, 32, 256),
+      processor("x86-64-v4", X86, 64, 32, 1024),       processor("haswell", X86, 32, 32, 256),
+      processor("skylake", X86, 32, 32, 256),          processor("alderlake", X86, 32, 48, 1280),
+      processor("skylake-avx512", X86, 64, 32, 1024),  processor("icelake-server", X86, 64, 48, 1280),
+      processor("sapphirerapids", X86, 64, 48, 2048),  processor("znver2", X86, 32, 32, 512),
+      processor("znver3", X86, 32, 32, 512),           processor("znver4", X86, 64, 32, 1024),
+      processor("znver5", X86, 64, 48, 1024),          processor("neoverse-n1", Arm, 16, 64, 1024),
+      processor("neoverse-v1", Arm, 16, 64, 1024),     processor("neoverse-v2", Arm, 16, 64, 1024),
+  };
+  for (const char* name : {"apple-m1", "apple-m2", "apple-m3", "apple-m4"}) {
+    targets.push_back(processor(name, Arm, 16, 128, 3072));
+  }
+  for (const char* name : {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_90a"}) {
+    targets.push_back({.name = name, .family = Ptx, .blockThreads = 1024});
+  }
+  targets.push_back({.name = "vulkan", .family = Vulkan, .blockThreads = 128});  // What every device has.
+  return targets;
+}
+
+int64_t usableCores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+}  // namespace
+
+Target hostTarget() {
+#ifdef __x86_64__
+  const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+  const int vectorBytes = avx512 ? 64 : (__builtin_cpu_supports("avx2") ? 32 : 16);
+  Target host = processor("host", Family::X86, vectorBytes, 32, 256, __builtin_cpu_supports("fma"));
+#else
+  Target host = processor("host", Family::Arm, 16, 64, 1024);
+#endif
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) host.l1Bytes = bytes;
+  if (const int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0) host.l2Bytes = bytes;
+#endif
+  host.cores = usableCores();
+  return host;
+}
+
+Result<Target> findTarget(std::string_view name) {
+  if (name == "host") return hostTarget();
+  for (const Target& target : namedTargets()) {
+    if (target.name == name) return target;
+  }
+  return fail(fmt::format("there is no target '{}'", name),
+              fmt::format("the targets are {}", fmt::join(targetNames(), ", ")));
+}
+
+std::vector<std::string> targetNames() {
+  std::vector<std::string> names{"host"};
+  for (const Target& target : namedTargets()) names.push_back(target.name);
+  return names;
+}
+
+}  // namespace ks

@@ -1,0 +1,33 @@
+/// What code is generated for, as plain data. Passes read a target's limits, never its name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/diagnostic.h"
+
+namespace ks {
+
+enum class Family : uint8_t { X86, Arm, Ptx, Vulkan };
+
+struct Target {
+  std::string name;  ///< `host`, an LLVM processor name, `sm_80` or `vulkan`.
+  Family family = Family::X86;
+  int64_t vectorBytes = 0;  ///< Of one register. 0 where arithmetic is scalar, as on a GPU.
+  int64_t vectorRegisters = 0;
+  bool hasFma = true;
+  int64_t l1Bytes = 0;  ///< Of one core.
+  int64_t l2Bytes = 0;
+  int64_t cores = 1;
+  int64_t blockThreads = 0;  ///< The most threads in a GPU's workgroup.
+
+  bool operator==(const Target&) const = default;
+  [[nodiscard]] bool isGpu() const { return family == Family::Ptx || family == Family::Vulkan; }
+};
+
+/// This machine's processor, as found when the program runs.
+Target hostTarget();
+Result<Target> findTarget(std::string_view name);
+std::vector<std::string> targetNames();
+
+}  // namespace ks
