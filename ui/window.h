@@ -1,0 +1,33 @@
+/// The window: one of the workspace's three faces. This is all that the program sees of `ui`.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/diagnostic.h"
+
+namespace ks {
+class Workspace;
+}
+
+namespace ks::ui {
+
+struct WindowOptions {
+  /// Once the script has ended and the workspace is idle, save a PNG here and close.
+  std::optional<std::string> screenshotPath;
+  /// REPL lines. Each is sent when the one before it has finished.
+  std::optional<std::string> scriptPath;
+  /// In pixels. 0 fits the window to the monitor.
+  int width = 0;
+  int height = 0;
+  /// Of all text and lines. 0 takes the monitor's.
+  float scale = 0;
+};
+
+/// Whether a window can be opened.
+bool hasDisplay();
+
+/// Shows `workspace` until the user closes the window. Call it on the main thread.
+Result<> runWindow(Workspace& workspace, const WindowOptions& options);
+
+}  // namespace ks::ui
