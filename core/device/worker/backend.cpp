@@ -1,0 +1,23 @@
+#include "device/worker/backend.h"
+
+#include <chrono>
+
+namespace ks {
+
+Result<std::unique_ptr<Backend>> openBackend([[maybe_unused]] std::string_view device) {
+  return fail("not implemented yet");
+}
+
+Result<double> Backend::time(size_t launches, int64_t repeats) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+    for (size_t position = 0; position < launches; ++position) KS_TRY(launch(position));
+  }
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+Result<std::string> Backend::translate(const Module& /*module*/, MachineFormat /*format*/) {
+  return fail("this device does not make machine code");
+}
+
+}  // namespace ks

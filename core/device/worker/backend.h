@@ -1,0 +1,81 @@
+/// What a kind of device implements inside the worker. It sees code, numbers and data, never a graph.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/diagnostic.h"
+
+namespace ks {
+
+/// A `Code` without its line map.
+struct Module {
+  std::string target;  ///< The name of the target that it was rendered for.
+  std::string text;
+  std::vector<uint32_t> words;
+  std::vector<std::string> entries;
+};
+
+struct BufferPlan {
+  std::string name;
+  int64_t bytes = 0;  ///< May be 0.
+};
+
+/// The arguments of one kernel. The lists are in the order of those in its `LinearKernel`.
+struct Launch {
+  std::vector<uint32_t> buffers;  ///< Positions in `LaunchPlan::buffers`.
+  std::vector<int64_t> variables;
+  std::vector<int64_t> localBytes;  ///< What each `define_local` needs, for one thread.
+  int64_t tasks = 1;                ///< The extent of its `thread` or `grid` range. May be 0.
+  int64_t blockThreads = 1;         ///< The extent of its `block` range.
+};
+
+/// A program at concrete sizes.
+struct LaunchPlan {
+  std::vector<BufferPlan> buffers;
+  std::vector<Launch> launches;  ///< One for each of `Module::entries`, in launch order.
+  int64_t threads = 1;           ///< How many of the host's threads may share a kernel.
+};
+
+enum class MachineFormat : uint8_t { Assembly, Object };
+
+/// The worker calls `compile`, then `prepare`, then the rest, and checks the positions that it passes.
+/// It ends after any failure but one of `compile` or `translate`. A failure reaches the user with
+/// `Cause::Device`, and one of `launch` with the kernel's name in front.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// The processor or driver, in one line.
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  /// Replaces the module.
+  virtual Result<> compile(const Module& module) = 0;
+  /// Replaces the plan, and the buffers with new ones that hold zeros.
+  virtual Result<> prepare(const LaunchPlan& plan) = 0;
+
+  /// A buffer's bytes as the host sees them.
+  virtual std::span<std::byte> memory(size_t buffer) = 0;
+  /// Where those bytes are only a copy: called after they are written, and before they are read.
+  virtual Result<> toDevice(size_t /*buffer*/) { return {}; }
+  virtual Result<> toHost(size_t /*buffer*/) { return {}; }
+
+  /// Runs one of the plan's launches to its end.
+  virtual Result<> launch(size_t position) = 0;
+  /// The milliseconds that `repeats` runs of the plan's `launches` take. This one reads the host's clock.
+  virtual Result<double> time(size_t launches, int64_t repeats);
+
+  /// The module as machine code, for the back ends that can make some.
+  virtual Result<std::string> translate(const Module& module, MachineFormat format);
+};
+
+/// The back end of a device, or why there is none on this machine.
+Result<std::unique_ptr<Backend>> openBackend(std::string_view device);
+
+}  // namespace ks

@@ -1,0 +1,1 @@
+ks_library(render USES ks_ir)

@@ -1,0 +1,27 @@
+#include "render/render.h"
+
+#include <fmt/format.h>
+
+#include "render/contract.h"
+
+namespace ks {
+
+Result<Code> render(const Program& program) {
+  const Target target = targetOf(program);
+  KS_TRY(checkRenderable(program, target));
+  switch (target.family) {
+    case Family::X86:
+    case Family::Arm: break;
+
+    case Family::Ptx: break;
+
+    case Family::Vulkan: break;
+  }
+  return fail(fmt::format("there is no renderer for the target '{}'", target.name));
+}
+
+Target targetOf(const Program& program) {
+  return program.settings.target ? *program.settings.target : hostTarget();
+}
+
+}  // namespace ks
