@@ -1,0 +1,30 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TreeSitter REQUIRED IMPORTED_TARGET GLOBAL tree-sitter)
+find_program(TREE_SITTER tree-sitter REQUIRED)
+
+ks_library(syntax USES ks_ir PkgConfig::TreeSitter)
+
+# grammars/NAME/grammar.js becomes the C function tree_sitter_NAME, and the highlights.scm beside it
+# becomes ks::embedded::NAMEHighlights.
+file(GLOB grammars CONFIGURE_DEPENDS grammars/*/grammar.js)
+foreach(grammar ${grammars})
+  get_filename_component(folder ${grammar} DIRECTORY)
+  get_filename_component(name ${folder} NAME)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/grammars/${name})
+  file(MAKE_DIRECTORY ${generated})
+  # ABI 14 is the last that needs no tree-sitter.json beside the grammar.
+  add_custom_command(OUTPUT ${generated}/parser.c
+    COMMAND ${TREE_SITTER} generate --js-runtime native --abi 14 --output ${generated} ${grammar}
+    WORKING_DIRECTORY ${generated}
+    DEPENDS ${grammar}
+    VERBATIM)
+  target_sources(ks_syntax PRIVATE ${generated}/parser.c)
+  if(EXISTS ${folder}/scanner.c)
+    target_sources(ks_syntax PRIVATE ${folder}/scanner.c)
+    set_source_files_properties(${folder}/scanner.c PROPERTIES
+      INCLUDE_DIRECTORIES ${generated} OBJECT_DEPENDS ${generated}/parser.c)
+  endif()
+  if(EXISTS ${folder}/highlights.scm)
+    ks_embed(ks_syntax ${name}Highlights ${folder}/highlights.scm)
+  endif()
+endforeach()

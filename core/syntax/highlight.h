@@ -1,0 +1,40 @@
+/// What an editor shows of a text's syntax: colours and errors. Both work on broken text.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "ir/diagnostic.h"
+
+namespace ks {
+
+enum class Language : uint8_t { Kernel, Graph, Rules };
+
+/// A grammar's highlights.scm captures these under their names in lower case, such as `@keyword`.
+/// Where several patterns capture one token, the last one in the file wins.
+enum class TokenKind : uint8_t {
+  Keyword,
+  Function,
+  Type,
+  Variable,
+  Constant,
+  Number,
+  String,
+  Comment,
+  Operator,
+  Punctuation,
+};
+
+struct Token {
+  Span span;
+  TokenKind kind;
+  bool operator==(const Token&) const = default;
+};
+
+/// In the order of the text, and never overlapping. Text between tokens is plain.
+std::vector<Token> highlight(Language language, std::string_view text);
+
+/// In the order of the text, at most one a line and a hundred in all. Each has a place.
+std::vector<Diagnostic> syntaxErrors(Language language, const SourceFile& file);
+
+}  // namespace ks

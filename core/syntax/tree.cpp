@@ -1,0 +1,83 @@
+#include "syntax/tree.h"
+
+namespace ks {
+namespace {
+
+/// Steps through a tree without recursion.
+class Cursor {
+ public:
+  explicit Cursor(TSNode node) : cursor_(ts_tree_cursor_new(node)) {}
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() { ts_tree_cursor_delete(&cursor_); }
+
+  bool down() { return ts_tree_cursor_goto_first_child(&cursor_); }
+  bool next() { return ts_tree_cursor_goto_next_sibling(&cursor_); }
+  bool up() { return ts_tree_cursor_goto_parent(&cursor_); }
+  [[nodiscard]] TSNode node() const { return ts_tree_cursor_current_node(&cursor_); }
+  [[nodiscard]] bool inField(std::string_view name) const {
+    const char* field = ts_tree_cursor_current_field_name(&cursor_);
+    return field != nullptr && field == name;
+  }
+
+ private:
+  TSTreeCursor cursor_;
+};
+
+}  // namespace
+
+std::string_view SyntaxNode::text() const {
+  const auto [begin, end] = span();
+  return std::string_view(file_->text).substr(begin, end - begin);
+}
+
+SyntaxNode SyntaxNode::field(std::string_view name) const {
+  return {ts_node_child_by_field_name(node_, name.data(), static_cast<uint32_t>(name.size())), file_};
+}
+
+std::vector<SyntaxNode> SyntaxNode::fields(std::string_view name) const {
+  std::vector<SyntaxNode> found;
+  Cursor cursor(node_);
+  for (bool more = cursor.down(); more; more = cursor.next()) {
+    if (cursor.inField(name)) found.emplace_back(cursor.node(), file_);
+  }
+  return found;
+}
+
+std::vector<SyntaxNode> SyntaxNode::children() const {
+  std::vector<SyntaxNode> found;
+  Cursor cursor(node_);
+  for (bool more = cursor.down(); more; more = cursor.next()) {
+    const TSNode child = cursor.node();
+    if (ts_node_is_named(child) && !ts_node_is_extra(child)) found.emplace_back(child, file_);
+  }
+  return found;
+}
+
+std::vector<SyntaxNode> SyntaxNode::tokens() const {
+  std::vector<SyntaxNode> found;
+  Cursor cursor(node_);
+  while (true) {
+    if (cursor.down()) continue;
+    found.emplace_back(cursor.node(), file_);
+    while (!cursor.next()) {
+      if (!cursor.up()) return found;
+    }
+  }
+}
+
+SyntaxTree::SyntaxTree(const TSLanguage* grammar, SourceFile file)
+    : file_(std::make_unique<const SourceFile>(std::move(file))) {
+  const TreeSitterHandle<TSParser, ts_parser_delete> parser(ts_parser_new());
+  ensure(ts_parser_set_language(parser.get(), grammar), "Tree-sitter's library and generator are of one age");
+  tree_.reset(ts_parser_parse_string(parser.get(), nullptr, file_->text.data(),
+                                     static_cast<uint32_t>(file_->text.size())));
+}
+
+Result<> SyntaxTree::check() const {
+  std::vector<Diagnostic> first = errors(1);
+  if (first.empty()) return {};
+  return std::unexpected(std::move(first[0]));
+}
+
+}  // namespace ks
