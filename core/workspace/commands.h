@@ -1,0 +1,111 @@
+/// All that can be asked of a workspace. The window, the REPL and the command line send the same commands.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+
+#include "ir/node.h"
+#include "workspace/options.h"
+
+namespace ks {
+
+/// Positions in `Compilation::branches`.
+inline constexpr size_t kCpuBranch = 0;
+inline constexpr size_t kPtxBranch = 1;
+inline constexpr size_t kVulkanBranch = 2;
+inline constexpr size_t kBranchCount = 3;
+
+/// `Open`, `OpenExample` and `OpenText` refuse to drop unsaved changes unless `discard` is set.
+struct Open {
+  std::string path;
+  bool discard = false;
+};
+struct OpenExample {
+  std::string name;
+  bool discard = false;
+};
+/// Starts a document that has no file yet. The ending of `name` says its language.
+struct OpenText {
+  std::string name = "untitled.py";
+  std::string text;
+  bool discard = false;
+};
+struct Edit {
+  std::string text;  ///< The whole of it.
+};
+struct Save {
+  std::string path;  ///< Empty for the document's own.
+};
+
+/// Changes some options and keeps the others: `SetOptions{[](Options& o) { o.device = "interp"; }}`.
+/// If the new ones cannot be used, the old ones stay.
+struct SetOptions {
+  std::function<void(Options&)> change;
+};
+
+/// Chooses the lowering that the timeline and the graph show.
+struct ShowBranch {
+  size_t branch = kCpuBranch;
+};
+struct GoToStep {
+  size_t step = 0;  ///< 0 is the file as read.
+};
+/// Goes to the end of a pass.
+struct GoToPass {
+  std::string pass;
+};
+/// `MoveSteps` and `MovePasses` go back if the count is negative, and stop at either end.
+struct MoveSteps {
+  int64_t count = 1;
+};
+struct MovePasses {
+  int64_t count = 1;
+};
+
+struct SelectedNode {
+  bool operator==(const SelectedNode&) const = default;
+  NodeId node = 0;  ///< In the graph of the branch that is shown.
+};
+struct SelectedLine {
+  bool operator==(const SelectedLine&) const = default;
+  size_t branch = kCpuBranch;
+  size_t line = 0;  ///< Of that branch's code, from 0.
+};
+struct SelectedSource {
+  bool operator==(const SelectedSource&) const = default;
+  uint32_t offset = 0;  ///< In bytes.
+};
+using Selection = std::variant<std::monostate, SelectedNode, SelectedLine, SelectedSource>;
+struct Select {
+  Selection selection;
+};
+
+/// Runs the kernel on the chosen device. It takes the place of a run that is under way.
+struct Run {
+  bool measure = true;  ///< Repeat it until its time is known. Otherwise it runs once.
+  bool check = true;    ///< Then compare its outputs with the reference evaluator's.
+  bool atStep = false;  ///< Interpret the graph as it stands at the current step, and use no device.
+};
+/// Stops the run that is under way, and drops the REPL lines that wait.
+struct Cancel {};
+
+/// A line for the REPL. Lines are carried out in order, each when the one before it has finished.
+struct Enter {
+  std::string line;
+};
+struct ClearTranscript {};
+
+/// Brings a part of the snapshot up to date, or fails with the reason. A live workspace needs none of these.
+struct Compute {
+  enum class Part : uint8_t { Source, Lowering, Code, Step };
+  Part part = Part::Source;
+  std::optional<size_t> branch;  ///< None for the one that is shown.
+};
+
+using Command =
+    std::variant<Open, OpenExample, OpenText, Edit, Save, SetOptions, ShowBranch, GoToStep, GoToPass,
+                 MoveSteps, MovePasses, Select, Run, Cancel, Enter, ClearTranscript, Compute>;
+
+}  // namespace ks

@@ -1,0 +1,29 @@
+/// What a user chooses beside the text: the shared options of the command line.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ks {
+
+struct Options {
+  bool operator==(const Options&) const = default;
+
+  std::string kernel;                         ///< Empty for the file's last.
+  std::map<std::string, std::string> inputs;  ///< The `.npy` file of each input that has one.
+  std::map<std::string, std::string> values;  ///< Constants and run-time sizes, as `--set` gives them.
+  std::string device;                         ///< Empty for `cpu`.
+  std::string target;                         ///< Empty for the one that the file or the device implies.
+  std::optional<std::string> schedule;        ///< None for the file's, or else the default.
+  std::vector<std::string> ruleFiles;
+  std::vector<std::string> disabledRules;
+  bool fastMath = false;
+  int threads = 0;            ///< 0 for every core.
+  double timeoutSeconds = 0;  ///< How long a run may take. 0 for no limit.
+
+  [[nodiscard]] std::string deviceName() const { return device.empty() ? "cpu" : device; }
+};
+
+}  // namespace ks

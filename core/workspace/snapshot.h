@@ -1,0 +1,155 @@
+/// A workspace at one moment. Nothing in it ever changes, so any thread may read it. The large parts are
+/// shared from one snapshot to the next: a part is the same as long as its pointer is.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "passes/pipeline.h"
+#include "render/code.h"
+#include "workspace/commands.h"
+
+namespace ks {
+
+struct Document {
+  SourceFile file;   ///< The text, and the name that messages call it by.
+  std::string path;  ///< Empty until it is saved, if it is an example or new.
+  bool modified = false;
+  /// Rises each time that a document is opened, and never for an `Edit`: an editor reloads when it does.
+  uint64_t generation = 0;
+
+  [[nodiscard]] bool isGraph() const { return file.name.ends_with(".uop"); }
+};
+
+/// The lowering for one target.
+struct Branch {
+  std::string target;
+  /// If a pass failed, the passes before it. None if not even those could run.
+  std::shared_ptr<const Lowering> lowering;
+  std::shared_ptr<const Code> code;
+  std::optional<Diagnostic> failure;  ///< Why there is no code.
+  double milliseconds = 0;            ///< That lowering and rendering took.
+};
+
+/// A text that could be read, and the tree of lowerings that grows from it.
+struct Compilation {
+  std::shared_ptr<const Document> document;  ///< Spans count in this text, which may not be the present one.
+  uint64_t revision = 0;                     ///< The `Snapshot::revision` that it was made from.
+  std::vector<std::string> kernels;          ///< All that the file defines. `start.name` is the chosen one.
+  Program start;                             ///< Its ids name the same nodes in every branch.
+  std::array<Branch, kBranchCount> branches;
+  size_t chosenBranch = kCpuBranch;  ///< The one that the options ask for.
+};
+
+/// A line of the loop nest.
+struct OutlineLine {
+  int depth = 0;
+  NodeId node = 0;     ///< A range, or the stage, reduce, store or kernel that the line describes.
+  std::string text;    ///< `for i in 0..128`, `stage e: f32[1024]`
+  std::string remark;  ///< An axis kind other than `loop`, or a stage's space.
+};
+
+/// The program after some number of steps.
+struct StepView {
+  size_t branch = kCpuBranch;
+  size_t step = 0;
+  /// The program as it stands, the trace so far, and the text of the schedule so far.
+  std::shared_ptr<const Lowering> lowering;
+  std::string pass;          ///< Empty at step 0.
+  std::optional<Step> last;  ///< The step that led here: its rule, and its nodes in `program().graph`.
+  std::string change;        ///< That step in a line: `mod(i, 8) -> i`, or a schedule's action.
+  /// What that step put into the graph and took out of it, by rising id. Nodes that were merely copied
+  /// because a source changed are in neither: `Origins::lineage` pairs those.
+  std::vector<NodeId> added;
+  std::vector<NodeId> removed;
+  NodeId previousRoot = 0;  ///< The root one step earlier, in `program().graph`.
+  std::vector<OutlineLine> outline;
+
+  [[nodiscard]] const Program& program() const { return lowering->program; }
+};
+
+/// What belongs with the selection. Every list is sorted.
+struct Kin {
+  std::vector<Span> spans;                              ///< In `Compilation::document`.
+  std::vector<NodeId> nodes;                            ///< In the graph at the current step.
+  std::array<std::vector<size_t>, kBranchCount> lines;  ///< Of each branch's code, from 0.
+};
+
+struct RunTime {
+  double minMs = 0;
+  double medianMs = 0;
+  size_t samples = 0;
+  double compileMs = 0;  ///< From generated code to something runnable.
+  double gflops = 0;     ///< Per second, at the median.
+  double gigabytes = 0;  ///< Of inputs and outputs, per second, at the median.
+};
+
+struct RunCheck {
+  bool ok = false;
+  std::string summary;  ///< The largest error, or the first element that is wrong.
+};
+
+/// A run as far as it has got: first come the outputs and the time, then the check.
+struct RunResult {
+  enum class State : uint8_t { Running, Checking, Done, Failed, Cancelled };
+
+  State state = State::Running;
+  uint64_t revision = 0;  ///< The `Snapshot::revision` that it ran.
+  std::string kernel;
+  std::string device;
+  bool simulated = false;  ///< If so, the time is the simulator's and says nothing of the hardware.
+  int threads = 0;
+  size_t kernels = 0;  ///< How many it launched.
+  std::string schedule;
+  std::shared_ptr<const std::vector<Array>> outputs;
+  std::vector<std::string> previews;  ///< Each output as NumPy would print it.
+  std::optional<RunTime> time;
+  std::optional<RunCheck> check;
+  std::optional<Diagnostic> failure;
+
+  [[nodiscard]] bool active() const { return state == State::Running || state == State::Checking; }
+};
+
+struct TranscriptEntry {
+  enum class Kind : uint8_t { Input, Output, Error };
+
+  uint64_t number = 0;  ///< Counts from 1 and never starts again, though old entries are dropped.
+  Kind kind = Kind::Output;
+  std::string text;  ///< One line or several, without a last newline. An input starts with its prompt.
+};
+
+struct Console {
+  std::vector<std::shared_ptr<const TranscriptEntry>> transcript;
+  bool continuing = false;         ///< A `def` or a bracket is open, so the prompt is `...`.
+  bool quit = false;               ///< `:quit` was entered.
+  std::vector<std::string> names;  ///< What the Python lines have defined.
+};
+
+struct Snapshot {
+  std::shared_ptr<const Document> document = std::make_shared<Document>();
+  Options options;
+  uint64_t revision = 0;  ///< Rises when the text or an option changes.
+
+  /// What is wrong with the present text. Those whose place is in `document->file.name` can be underlined.
+  std::vector<Diagnostic> diagnostics;
+  /// The last good result. None until this document has been read without an error.
+  std::shared_ptr<const Compilation> compilation;
+  std::shared_ptr<const StepView> view;  ///< Always of `compilation`. None if the branch has no lowering.
+  size_t shownBranch = kCpuBranch;
+  Selection selection;
+  std::shared_ptr<const Kin> kin = std::make_shared<Kin>();
+
+  std::shared_ptr<const RunResult> run;  ///< The latest, if there has been one.
+  std::shared_ptr<const Console> console = std::make_shared<Console>();
+  /// Why the last command given to `Workspace::send` was refused, if it was.
+  std::shared_ptr<const Diagnostic> refusal;
+
+  /// Whether the text or an option has changed since then.
+  [[nodiscard]] bool compilationIsStale() const { return compilation && compilation->revision != revision; }
+  [[nodiscard]] bool runIsStale() const { return run && run->revision != revision; }
+};
+
+}  // namespace ks
