@@ -84,9 +84,10 @@ struct Select {
 
 /// Runs the kernel on the chosen device. It takes the place of a run that is under way.
 struct Run {
-  bool measure = true;  ///< Repeat it until its time is known. Otherwise it runs once.
-  bool check = true;    ///< Then compare its outputs with the reference evaluator's.
-  bool atStep = false;  ///< Interpret the graph as it stands at the current step, and use no device.
+  bool measure = true;        ///< Repeat it until its time is known. Otherwise it runs once.
+  bool check = true;          ///< Then compare its outputs with the reference evaluator's.
+  bool timeLowering = false;  ///< Also lower it afresh a few times, and time that.
+  bool atStep = false;        ///< Interpret the graph as it stands at the current step, and use no device.
 };
 /// Stops the run that is under way, and drops the REPL lines that wait.
 struct Cancel {};

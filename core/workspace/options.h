@@ -20,8 +20,8 @@ struct Options {
   std::vector<std::string> ruleFiles;
   std::vector<std::string> disabledRules;
   bool fastMath = false;
-  int threads = 0;            ///< 0 for every core.
-  double timeoutSeconds = 0;  ///< How long a run may take. 0 for no limit.
+  int threads = 0;                       ///< 0 for every core.
+  std::optional<double> timeoutSeconds;  ///< After which a kernel counts as hung. None for the device's own.
 
   [[nodiscard]] std::string deviceName() const { return device.empty() ? "cpu" : device; }
 };

@@ -10,6 +10,7 @@
 
 #include "passes/pipeline.h"
 #include "render/code.h"
+#include "syntax/uop.h"
 #include "workspace/commands.h"
 
 namespace ks {
@@ -38,7 +39,6 @@ struct Branch {
 struct Compilation {
   std::shared_ptr<const Document> document;  ///< Spans count in this text, which may not be the present one.
   uint64_t revision = 0;                     ///< The `Snapshot::revision` that it was made from.
-  std::vector<std::string> kernels;          ///< All that the file defines. `start.name` is the chosen one.
   Program start;                             ///< Its ids name the same nodes in every branch.
   std::array<Branch, kBranchCount> branches;
   size_t chosenBranch = kCpuBranch;  ///< The one that the options ask for.
@@ -65,7 +65,9 @@ struct StepView {
   /// because a source changed are in neither: `Origins::lineage` pairs those.
   std::vector<NodeId> added;
   std::vector<NodeId> removed;
-  NodeId previousRoot = 0;  ///< The root one step earlier, in `program().graph`.
+  /// One step earlier, in a graph of its own, which `removed` refers to. None at step 0.
+  std::shared_ptr<const Lowering> previous;
+  UopListing listing;  ///< The program as `.uop` text.
   std::vector<OutlineLine> outline;
 
   [[nodiscard]] const Program& program() const { return lowering->program; }
@@ -83,6 +85,7 @@ struct RunTime {
   double medianMs = 0;
   size_t samples = 0;
   double compileMs = 0;  ///< From generated code to something runnable.
+  double lowerMs = 0;    ///< From source text to generated code, if `Run::timeLowering` asked.
   double gflops = 0;     ///< Per second, at the median.
   double gigabytes = 0;  ///< Of inputs and outputs, per second, at the median.
 };
@@ -133,6 +136,8 @@ struct Snapshot {
   Options options;
   uint64_t revision = 0;  ///< Rises when the text or an option changes.
 
+  std::vector<std::string>
+      kernels;  ///< All that the text defines. `compilation->start.name` is the chosen one.
   /// What is wrong with the present text. Those whose place is in `document->file.name` can be underlined.
   std::vector<Diagnostic> diagnostics;
   /// The last good result. None until this document has been read without an error.
