@@ -11,7 +11,7 @@ dependencies:
   # Window
   - imgui=1.92
   - glfw>=3.4
-  - libgl-devel
+  - libgl-devel  # [linux]
   - libpng
   - font-ttf-ubuntu
   - font-ttf-source-code-pro
@@ -21,6 +21,9 @@ dependencies:
   - zstd
   - spirv-tools
   - spirv-headers
+  # Devices
+  - libvulkan-headers
+  - libvulkan-loader
   # Text
   - libtree-sitter
   - tree-sitter-cli
@@ -35,4 +38,4 @@ dependencies:
   - libblas=*=*openblas
   - scipy
   - ml_dtypes
-  - cuda-nvcc-tools
+  - cuda-nvcc-tools  # [linux]

@@ -1,14 +1,17 @@
 find_package(Catch2 3 REQUIRED)
+include(Catch)
 
 # ks_test(NAME USES libraries...): the .cpp files of this folder, as the program test_NAME.
 # Tests are built without optimisation: they are quick to run and slow to compile.
+# CTest sees each test case by itself, as "NAME: case", and so can list those that were skipped.
 function(ks_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
-  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,0 +1,98 @@
+"""Check the given files, or the whole tree: format, style, types, and which folder includes which.
+
+Run it as `./dev lint [FILE...]`, which provides the linters.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+SOURCE_FOLDERS = ["app", "core", "examples", "tests", "tools", "ui"]
+CORE = "ir syntax frontend eval rewrite schedule passes render device lab workspace"
+LAYERS = [*CORE.split(), "ui", "app", "tests"]  # each includes only from itself and those before it
+
+type Command = Sequence[str | Path]
+
+
+def source_files(paths: list[Path]) -> list[Path]:
+    """The C++ and Python files among the paths and beneath them."""
+    found = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
+    return sorted({file.relative_to(ROOT) for file in found if file.suffix in (".cpp", ".h", ".py")})
+
+
+def is_typed(file: Path) -> bool:
+    """Kernel files are not: their annotations are shapes."""
+    return file.parts[0] != "examples" and "kernels" not in file.parts
+
+
+def layering_errors(file: Path) -> Iterator[str]:
+    layer = file.parts[1] if file.parts[0] == "core" else file.parts[0]
+    if layer not in LAYERS:
+        yield f"{file}: error: '{layer}' is not among the layers in tools/lint.py"
+        return
+    for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*["<](?:core/|\.\./)*(\w+)/', line)
+        if include and include[1] in LAYERS[LAYERS.index(layer) + 1 :]:
+            yield f"{file}:{number}: error: {layer} may not include from {include[1]}, which comes after it"
+
+
+def system_include_options() -> list[str]:
+    """Make clang-tidy read the headers that the build's compiler reads, and not this machine's own."""
+    compiler = shlex.split(json.loads((BUILD / "compile_commands.json").read_text())[0]["command"])[0]
+    probe = [compiler, "-E", "-v", "-x", "c++", os.devnull]
+    report = subprocess.run(probe, capture_output=True, text=True, check=True).stderr
+    folders = [Path(line.strip()).resolve() for line in re.findall(r"^ /\S+$", report, re.MULTILINE)]
+    # The folder with the compiler's own built-ins is left out: Clang brings its counterpart.
+    shared = [folder for folder in folders if not (folder / "stdatomic.h").exists() or "c++" in folder.parts]
+    return ["--extra-arg=-nostdlibinc", *(f"--extra-arg=-isystem{folder}" for folder in shared)]
+
+
+def commands_for(files: list[Path]) -> Iterator[Command]:
+    if python := [file for file in files if file.suffix == ".py"]:
+        yield ["ruff", "check", "--quiet", *python]
+        yield ["ruff", "format", "--quiet", "--diff", *python]
+    if typed := [file for file in python if is_typed(file)]:
+        yield ["mypy", "--no-error-summary", *typed]
+    if cpp := [file for file in files if file.suffix != ".py"]:
+        yield ["clang-format", "--dry-run", "--Werror", *cpp]
+    # A header is checked with each file that includes it. The longest files start first.
+    if units := sorted((file for file in cpp if file.suffix == ".cpp"), key=os.path.getsize, reverse=True):
+        options = system_include_options()
+        yield from (["clang-tidy", "--quiet", "-p", BUILD, *options, file] for file in units)
+
+
+def passes(command: Command) -> bool:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout or f"{command[0]} ended with status {done.returncode}\n", end="", flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    named = [Path(name).resolve() for name in sys.argv[1:]]
+    for path in named:
+        if not path.exists() or not path.is_relative_to(ROOT):
+            print(f"lint: {path} is not a file or folder of this checkout", file=sys.stderr)
+            return 2
+    os.chdir(ROOT)
+    files = source_files(named if named and ROOT not in named else [ROOT / name for name in SOURCE_FOLDERS])
+
+    errors = [error for file in files if file.suffix != ".py" for error in layering_errors(file)]
+    for error in errors:
+        print(error)
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        failed = len(errors) + sum(not passed for passed in pool.map(passes, commands_for(files)))
+    print(f"lint: {len(files)} files, {failed} checks failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
