@@ -66,7 +66,8 @@ def commands_for(files: list[Path]) -> Iterator[Command]:
     # A header is checked with each file that includes it. The longest files start first.
     if units := sorted((file for file in cpp if file.suffix == ".cpp"), key=os.path.getsize, reverse=True):
         options = system_include_options()
-        yield from (["clang-tidy", "--quiet", "-p", BUILD, *options, file] for file in units)
+        for file in units:
+            yield ["clang-tidy", "--quiet", "-p", BUILD, *options, file]
 
 
 def passes(command: Command) -> bool:
