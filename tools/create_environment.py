@@ -10,7 +10,8 @@ import rattler
 
 
 async def create(prefix: str, packages: list[str]) -> None:
-    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    specs = [rattler.MatchSpec(package, strict=False) for package in packages]  # as conda reads them
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, target_prefix=prefix, show_progress=sys.stderr.isatty())
 
 
