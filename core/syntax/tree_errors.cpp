@@ -19,6 +19,7 @@ constexpr size_t kLongestQuote = 32;
 struct Stop {
   TSPoint point{};
   TSStateId state = 0;
+  std::string token;  ///< Its name in the grammar.
 };
 
 struct Log {
@@ -44,6 +45,7 @@ void readLogLine(void* payload, TSLogType type, const char* message) {
                    static_cast<TSStateId>(numberAfter(line, "state:"))};
   } else if (line.starts_with("detect_error")) {
     log.stuck = log.reading;
+    log.stuck.token = line.substr(line.find(':') + 1);
   } else if (line.starts_with("resume ")) {  // No other reading of the text is left.
     log.stops.push_back(log.stuck);
   }
@@ -76,6 +78,8 @@ std::string expectedIn(const TSLanguage* grammar, TSStateId state) {
     std::string name = ts_language_symbol_name(grammar, symbol);
     if (name == "_newline" || name == "\n") {
       name = "the end of the line";
+    } else if (name == "_indent") {
+      name = "an indented block";
     } else if (type == TSSymbolTypeAnonymous) {
       name = fmt::format("`{}`", name);
     } else if (type != TSSymbolTypeRegular || name == "comment") {
@@ -106,17 +110,25 @@ std::string quote(std::string_view token) {
   return printable && token.size() <= kLongestQuote ? fmt::format("`{}`", token) : "text";
 }
 
-/// The error of a parser that could not go on after the byte `offset`.
-Diagnostic explain(const SourceFile& file, std::span<const SyntaxNode> tokens, uint32_t offset) {
+/// The error of a parser that could not take the token `kind` after the byte `offset`.
+Diagnostic explain(const SourceFile& file, std::span<const SyntaxNode> tokens, uint32_t offset,
+                   std::string_view kind, std::string expected) {
   const auto next = std::ranges::lower_bound(tokens, offset, {}, [](SyntaxNode t) { return t.span().begin; });
-  const bool startsLine = offset == 0 || file.text[offset - 1] == '\n';
-  const bool onThisLine =
-      next != tokens.end() && (startsLine || file.text.find('\n', offset) > next->span().begin);
-  if (onThisLine) return next->fail("unexpected " + quote(next->text())).error();
-  if (const SyntaxNode bracket = unclosedBracket(tokens, offset)) {
-    return bracket.fail(fmt::format("this `{}` is never closed", bracket.text())).error();
+  const uint32_t last = next == tokens.begin() ? offset : next[-1].span().end;
+  const bool lineEnds = next == tokens.end() || kind == "_newline" || kind == "\n";
+  if (lineEnds || file.text.find('\n', last) < next->span().begin) {
+    if (const SyntaxNode bracket = unclosedBracket(tokens, offset)) {
+      return bracket.fail(fmt::format("this `{}` is never closed", bracket.text())).error();
+    }
   }
-  return failAt(file, {offset, offset}, "the line ends too early").error();
+  if (!lineEnds && kind == "_indent") return next->fail("the indentation fits no block").error();
+  if (!lineEnds && (next->text() == "\"" || next->text() == "'")) {
+    return next->fail("this string is never closed").error();
+  }
+  Diagnostic error = lineEnds ? failAt(file, {last, last}, "the line ends too early").error()
+                              : next->fail("unexpected " + quote(next->text())).error();
+  error.label = std::move(expected);
+  return error;
 }
 
 /// Where the innermost first error node starts.
@@ -143,12 +155,12 @@ std::vector<Diagnostic> SyntaxTree::errors(size_t most) const {
   std::vector<Diagnostic> found;
   for (const Stop& stop : findStops(grammar, file_->text)) {
     if (found.size() == most) break;
-    Diagnostic error = explain(*file_, tokens, offsetOf(file_->text, stop.point));
+    Diagnostic error = explain(*file_, tokens, offsetOf(file_->text, stop.point), stop.token,
+                               expectedIn(grammar, stop.state));
     if (!found.empty() && error.place->line <= found.back().place->line) continue;
-    if (!error.message.ends_with("closed")) error.label = expectedIn(grammar, stop.state);
     found.push_back(std::move(error));
   }
-  if (found.empty()) found.push_back(explain(*file_, tokens, firstErrorNode(root().raw())));
+  if (found.empty()) found.push_back(explain(*file_, tokens, firstErrorNode(root().raw()), {}, {}));
   return found;
 }
 
