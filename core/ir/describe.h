@@ -21,7 +21,7 @@ std::string typeName(Node node);
 /// what lies more than `depth` ops down as `...`.
 std::string expressionText(Node node, int depth = 3);
 
-/// The op, its argument, its sources in short and its type: `reduce add(x[i, k] * 2.0, k) : f32`.
+/// The op, its argument, its sources in short and its type: `reduce.add(x[i, k] * 2.0, k) : f32`.
 std::string describe(Node node);
 
 }  // namespace ks
