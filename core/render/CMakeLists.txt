@@ -1,1 +1,3 @@
-ks_library(render USES ks_ir)
+find_package(SPIRV-Headers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+ks_library(render USES ks_ir SPIRV-Headers::SPIRV-Headers SPIRV-Tools)

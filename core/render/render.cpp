@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "render/contract.h"
+#include "render/spirv/spirv.h"
 
 namespace ks {
 
@@ -15,7 +16,7 @@ Result<Code> render(const Program& program) {
 
     case Family::Ptx: break;
 
-    case Family::Vulkan: break;
+    case Family::Vulkan: return renderSpirv(program);
   }
   return fail(fmt::format("there is no renderer for the target '{}'", target.name));
 }

@@ -1,0 +1,217 @@
+#include "render/spirv/scalars.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "ir/diagnostic.h"
+
+namespace ks::spirv {
+namespace {
+
+using enum spv::Op;
+
+/// How an op is spelled for each kind of source. A zero, which is OpNop or GLSLstd450Bad, means not at all.
+template <typename Spelling>
+struct Row {
+  Op op;
+  Spelling floats{};
+  Spelling signeds{};
+  Spelling unsigneds{};
+  Spelling bools{};
+};
+
+// clang-format off
+constexpr auto kInstructions = std::to_array<Row<spv::Op>>({
+    {Op::Neg,  OpFNegate,           OpSNegate,              OpSNegate},
+    {Op::Not,  {},                  OpNot,                  OpNot,               OpLogicalNot},
+    {Op::Add,  OpFAdd,              OpIAdd,                 OpIAdd},
+    {Op::Sub,  OpFSub,              OpISub,                 OpISub},
+    {Op::Mul,  OpFMul,              OpIMul,                 OpIMul},
+    {Op::FDiv, OpFDiv},
+    {Op::TDiv, {},                  OpSDiv,                 OpUDiv},
+    {Op::Lt,   OpFOrdLessThan,      OpSLessThan,            OpULessThan},
+    {Op::Le,   OpFOrdLessThanEqual, OpSLessThanEqual,       OpULessThanEqual},
+    {Op::Eq,   OpFOrdEqual,         OpIEqual,               OpIEqual,            OpLogicalEqual},
+    {Op::Ne,   OpFUnordNotEqual,    OpINotEqual,            OpINotEqual,         OpLogicalNotEqual},
+    {Op::And,  {},                  OpBitwiseAnd,           OpBitwiseAnd,        OpLogicalAnd},
+    {Op::Or,   {},                  OpBitwiseOr,            OpBitwiseOr,         OpLogicalOr},
+    {Op::Xor,  {},                  OpBitwiseXor,           OpBitwiseXor,        OpLogicalNotEqual},
+    {Op::Shl,  {},                  OpShiftLeftLogical,     OpShiftLeftLogical},
+    {Op::Shr,  {},                  OpShiftRightArithmetic, OpShiftRightLogical},
+});
+
+constexpr auto kFunctions = std::to_array<Row<GLSLstd450>>({
+    {Op::Abs,    GLSLstd450FAbs, GLSLstd450SAbs},
+    {Op::Max,    {},             GLSLstd450SMax, GLSLstd450UMax},
+    {Op::Min,    {},             GLSLstd450SMin, GLSLstd450UMin},
+    {Op::Sqrt,   GLSLstd450Sqrt},
+    {Op::Floor,  GLSLstd450Floor},
+    {Op::Ceil,   GLSLstd450Ceil},
+    {Op::Trunc,  GLSLstd450Trunc},
+    {Op::Round,  GLSLstd450RoundEven},
+    {Op::MulAcc, GLSLstd450Fma},
+});
+// clang-format on
+
+template <typename Spelling, size_t Count>
+Spelling spell(const std::array<Row<Spelling>, Count>& table, Op op, DType source) {
+  const auto* row = std::ranges::find(table, op, &Row<Spelling>::op);
+  if (row == table.end()) return {};
+  if (source.isFloat()) return row->floats;
+  if (source.isBool()) return row->bools;
+  return source.isSigned() ? row->signeds : row->unsigneds;
+}
+
+/// Whether a driver could fuse or reorder the op, and so change how it rounds.
+bool isContractible(Node node) {
+  const Op op = node.op();
+  return node.dtype().isFloat() && ((op >= Op::Add && op <= Op::FDiv) || op == Op::MulAcc);
+}
+
+DType unsignedOfWidth(int bits) {
+  switch (bits) {
+    case 8: return kU8;
+    case 16: return {Scalar::U16};
+    case 32: return kU32;
+    default: return kU64;
+  }
+}
+
+/// A literal of more than 32 bits takes two words, the low one first.
+Operands literal(uint64_t bits, int width) {
+  const auto low = static_cast<uint32_t>(bits);
+  return width == 64 ? Operands{low, static_cast<uint32_t>(bits >> 32)} : Operands{low};
+}
+
+}  // namespace
+
+Id Scalars::type(DType dtype) {
+  ensure(!dtype.isVector() && !dtype.isVoid(), "only scalars have a SPIR-V type");
+  if (dtype.isBool()) return builder_.type(OpTypeBool);
+  const auto width = static_cast<uint32_t>(dtype.bits());
+  if (dtype.isFloat()) {
+    if (width == 64) builder_.require(spv::Capability::Float64);
+    floatWidths_.insert(width);
+    return builder_.type(OpTypeFloat, {width});
+  }
+  if (width == 8) builder_.require(spv::Capability::Int8);
+  if (width == 16) builder_.require(spv::Capability::Int16);
+  if (width == 64) builder_.require(spv::Capability::Int64);
+  return builder_.type(OpTypeInt, {width, dtype.isSigned() ? 1U : 0U});
+}
+
+Value Scalars::integer(DType dtype, int64_t value) {
+  const Id id = type(dtype);
+  if (dtype.isBool()) return {builder_.constant(value != 0 ? OpConstantTrue : OpConstantFalse, id), dtype};
+  // A narrow literal fills its word as `wrapInteger` does: with its sign, or with zeros.
+  return {builder_.constant(OpConstant, id, literal(wrapInteger(dtype, value), dtype.bits())), dtype};
+}
+
+Value Scalars::real(DType dtype, double value) {
+  const uint64_t bits =
+      dtype == kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+  return {builder_.constant(OpConstant, type(dtype), literal(bits, dtype.bits())), dtype};
+}
+
+Value Scalars::compute(spv::Op op, DType dtype, const Operands& operands) {
+  return {builder_.compute(op, type(dtype), operands), dtype};
+}
+
+Value Scalars::call(GLSLstd450 function, DType dtype, const Operands& arguments) {
+  return compute(OpExtInst, dtype, {builder_.import("GLSL.std.450"), function, arguments});
+}
+
+Value Scalars::select(Value condition, Value a, Value b) {
+  return compute(OpSelect, a.dtype, {condition.id, a.id, b.id});
+}
+
+std::optional<Value> Scalars::elementwise(Node node, std::span<const Value> sources) {
+  const Value a = sources[0];
+  const Op op = node.op();
+  if (op == Op::Cast) return cast(a, node.dtype());
+  if (op == Op::Bitcast) return bitcast(a, node.dtype());
+  if (op == Op::Where) return select(a, sources[1], sources[2]);
+  if (op == Op::TMod) return remainder(node, a, sources[1]);
+  if (op == Op::Abs && a.dtype.isUnsigned()) return a;
+  if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
+
+  const std::optional<Value> result = fromTables(node, sources);
+  if (result && isContractible(node)) builder_.decorate(result->id, {spv::Decoration::NoContraction});
+  return result;
+}
+
+std::optional<Value> Scalars::fromTables(Node node, std::span<const Value> sources) {
+  Operands operands;
+  for (const Value source : sources) operands.append(source.id);
+  if (const spv::Op instruction = spell(kInstructions, node.op(), sources[0].dtype); instruction != OpNop) {
+    return compute(instruction, node.dtype(), operands);
+  }
+  if (const GLSLstd450 function = spell(kFunctions, node.op(), sources[0].dtype); function != GLSLstd450Bad) {
+    return call(function, node.dtype(), operands);
+  }
+  return std::nullopt;
+}
+
+Value Scalars::orderBools(Op op, Value a, Value b) {
+  const Value notA = compute(OpLogicalNot, kBool, {a.id});
+  return test(op == Op::Lt ? OpLogicalAnd : OpLogicalOr, notA, b);
+}
+
+Value Scalars::remainder(Node node, Value a, Value b) {
+  const DType dtype = node.dtype();
+  if (dtype.isUnsigned()) return compute(OpUMod, dtype, {a.id, b.id});
+  if (node[0].bounds().lo >= 0 && node[1].bounds().lo >= 0) return compute(OpSRem, dtype, {a.id, b.id});
+  // Vulkan leaves OpSRem undefined for a negative operand.
+  const Value quotient = compute(OpSDiv, dtype, {a.id, b.id});
+  const Value whole = compute(OpIMul, dtype, {quotient.id, b.id});
+  return compute(OpISub, dtype, {a.id, whole.id});
+}
+
+Value Scalars::cast(Value x, DType to) {
+  const DType from = x.dtype;
+  if (from == to) return x;
+  if (to.isBool()) return test(from.isFloat() ? OpFUnordNotEqual : OpINotEqual, x, zero(from));
+  if (from.isBool()) {
+    const Value one = to.isFloat() ? real(to, 1) : integer(to, 1);
+    return select(x, one, zero(to));
+  }
+  if (from.isFloat()) return to.isFloat() ? compute(OpFConvert, to, {x.id}) : saturate(x, to);
+  if (to.isFloat()) return compute(from.isSigned() ? OpConvertSToF : OpConvertUToF, to, {x.id});
+  return resize(x, to);
+}
+
+Value Scalars::resize(Value x, DType to) {
+  if (x.dtype.bits() == to.bits()) return bitcast(x, to);
+  const bool addsZeros = x.dtype.isUnsigned() && x.dtype.bits() < to.bits();
+  if (!addsZeros) return compute(OpSConvert, to, {x.id});
+  // The result of OpUConvert must be unsigned.
+  return bitcast(compute(OpUConvert, unsignedOfWidth(to.bits()), {x.id}), to);
+}
+
+/// Converting a float that does not fit is undefined, so only those that do are converted.
+Value Scalars::saturate(Value x, DType to) {
+  const int valueBits = to.isSigned() ? to.bits() - 1 : to.bits();
+  const uint64_t highest = ~uint64_t{0} >> (64 - valueBits);
+  // Both ends are 0 or a power of two, and so exact in any float.
+  const Value end = real(x.dtype, std::ldexp(1.0, valueBits));
+  const Value start = real(x.dtype, to.isSigned() ? -std::ldexp(1.0, valueBits) : 0.0);
+
+  const Value fromStart = test(OpFOrdGreaterThanEqual, x, start);
+  const Value fits = test(OpLogicalAnd, fromStart, test(OpFOrdLessThan, x, end));
+  const Value safe = select(fits, x, zero(x.dtype));
+  Value result = compute(to.isSigned() ? OpConvertFToS : OpConvertFToU, to, {safe.id});
+  const Value tooHigh = test(OpFOrdGreaterThanEqual, x, end);
+  result = select(tooHigh, integer(to, static_cast<int64_t>(highest)), result);
+  if (to.isUnsigned()) return result;
+  const Value tooLow = test(OpFOrdLessThan, x, start);
+  return select(tooLow, integer(to, static_cast<int64_t>(~highest)), result);
+}
+
+Value Scalars::bitcast(Value x, DType to) {
+  if (x.dtype.isBool() || to.isBool()) return cast(x, to);  // A SPIR-V bool has no bits.
+  if (type(x.dtype) == type(to)) return {x.id, to};
+  return compute(OpBitcast, to, {x.id});
+}
+
+}  // namespace ks::spirv
