@@ -54,6 +54,8 @@ class Backend {
 
   /// The processor or driver, in one line.
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// Whether its times say nothing about real hardware, as with a software driver.
+  [[nodiscard]] virtual bool simulated() const { return false; }
 
   /// Replaces the module.
   virtual Result<> compile(const Module& module) = 0;

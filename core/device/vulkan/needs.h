@@ -1,0 +1,25 @@
+/// What a SPIR-V module needs from a device, read from its words.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+
+#include "render/spirv/words.h"
+
+namespace ks::vulkan {
+
+/// The most that any of its kernels needs.
+struct Needs {
+  std::set<spv::Capability> capabilities;
+  std::set<uint32_t>
+      preservedWidths;  ///< Of the floats whose NaNs, infinities and signed zeros must be kept.
+  uint32_t bindings = 0;
+  uint32_t pushConstantBytes = 0;
+  uint32_t blockThreads = 1;
+  bool hasLoops = false;
+};
+
+Needs needsOf(std::span<const spirv::Instruction> module);
+
+}  // namespace ks::vulkan
