@@ -15,7 +15,8 @@ using spv::Decoration;
 
 /// The guard's buffer.
 struct Status {
-  uint32_t iterations = 2;  ///< Read at run time, so that the driver cannot unroll the loop.
+  /// Read at run time, so that the driver cannot unroll the loop, and more than it peels off the front.
+  uint32_t iterations = 8;
   uint32_t cutShort = 0;
 };
 
