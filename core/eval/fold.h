@@ -6,7 +6,7 @@
 namespace ks {
 
 /// The constant that an elementwise op of constants comes to. None for any other node, and where the
-/// result is undefined (`tdiv` by 0) or no constant can hold it (an `index` that overflows, a NaN's payload).
+/// result is undefined (`tdiv` by 0) or no constant can hold it (the payload of a NaN).
 Node foldConstants(Node node);
 
 }  // namespace ks

@@ -14,6 +14,9 @@ struct InterpretOptions {
   std::stop_token stop;
 };
 
+/// Whether the program can be run with `wide`.
+bool canWiden(const Program& program);
+
 /// The program's outputs. Fails on wrong arguments, on an access out of bounds, and when it is stopped.
 Result<std::vector<Array>> interpret(const Program& program, const Arguments& arguments,
                                      const InterpretOptions& options = {});

@@ -1,0 +1,1 @@
+ks_library(eval USES ks_ir)

@@ -1,0 +1,181 @@
+#include "eval/check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include <fmt/ranges.h>
+
+#include "eval/interpreter.h"
+
+namespace ks {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// The error that a float may have. It leaves room for sums in another order and for a few approximations.
+double toleranceOf(DType dtype) {
+  if (dtype == kF32) return 128 * double{std::numeric_limits<float>::epsilon()};
+  return 256 * std::numeric_limits<double>::epsilon();
+}
+
+/// The root mean square of the finite elements, scaled so that the squares do not overflow.
+double typicalSize(const Array& array) {
+  double scale = std::numeric_limits<double>::min();
+  double squares = 0;
+  double count = 0;
+  for (int64_t i = 0, size = array.size(); i < size; ++i) {
+    const double magnitude = std::abs(array.real(i));
+    if (!std::isfinite(magnitude)) continue;
+    if (magnitude > scale) {
+      squares *= (scale / magnitude) * (scale / magnitude);
+      scale = magnitude;
+    }
+    squares += (magnitude / scale) * (magnitude / scale);
+    ++count;
+  }
+  return count == 0 ? 0 : scale * std::sqrt(squares / count);
+}
+
+/// One expected output, as a yardstick for errors.
+class Yardstick {
+ public:
+  Yardstick(const Array& expected, DType own) : expected_(expected), floor_(typicalSize(expected)) {
+    // Below the smallest normal number, floats are evenly spaced and no relative error can be kept.
+    const double smallest =
+        own == kF32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+    floor_ = std::max(floor_, smallest);
+  }
+
+  [[nodiscard]] double error(double got, int64_t position) const {
+    const double want = expected_.real(position);
+    if (got == want || (std::isnan(got) && std::isnan(want))) return 0;
+    if (!std::isfinite(got) || !std::isfinite(want)) return kInfinity;
+    return std::abs(got - want) / 2 / (std::abs(want) / 2 + floor_ / 2);
+  }
+
+ private:
+  const Array& expected_;
+  double floor_;
+};
+
+std::string elementText(const Array& array, int64_t position) {
+  if (array.dtype == kF32) return fmt::to_string(static_cast<float>(array.real(position)));
+  if (array.dtype == kF64) return fmt::to_string(array.real(position));
+  const int64_t value = array.integer(position);
+  if (array.dtype.isBool()) return fmt::to_string(value != 0);
+  return array.dtype.isUnsigned() ? fmt::to_string(static_cast<uint64_t>(value)) : fmt::to_string(value);
+}
+
+std::vector<int64_t> coordinatesOf(const Array& array, int64_t position) {
+  std::vector<int64_t> at(array.shape.size());
+  for (size_t axis = at.size(); axis-- > 0; position /= array.shape[axis])
+    at[axis] = position % array.shape[axis];
+  return at;
+}
+
+bool sameBits(const Array& a, const Array& b, int64_t position) {
+  const int64_t width = a.dtype.bytes();
+  if (std::memcmp(&a.bytes[position * width], &b.bytes[position * width], width) == 0) return true;
+  return std::isnan(a.real(position)) && std::isnan(b.real(position));
+}
+
+Comparison wrongType(std::string_view subject, Mismatch mismatch) {
+  std::string message = fmt::format("{} is {}, expected {}", subject, mismatch.got, mismatch.expected);
+  return {.ok = false, .worstError = kInfinity, .first = std::move(mismatch), .message = std::move(message)};
+}
+
+std::optional<Comparison> compareTypes(std::span<const Array> outputs, std::span<const Array> expected) {
+  if (outputs.size() != expected.size()) {
+    return wrongType("the number of outputs",
+                     {0, {}, fmt::to_string(outputs.size()), fmt::to_string(expected.size())});
+  }
+  // After `lower_index`, what was an `index` is an i64.
+  const auto stored = [](const Array& array) { return array.dtype == kIndex ? kI64 : array.dtype; };
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (stored(outputs[i]) == stored(expected[i]) && outputs[i].shape == expected[i].shape) continue;
+    return wrongType(fmt::format("output {}", i), {i, {}, outputs[i].typeName(), expected[i].typeName()});
+  }
+  return std::nullopt;
+}
+
+void compareOutput(size_t output, const Array& got, const Array& plain, const Array* wide, bool exactly,
+                   Comparison& result) {
+  if (got.bytes == plain.bytes) return;
+  const Yardstick byPlain(plain, got.dtype);
+  std::optional<Yardstick> byWide;
+  if (wide != nullptr && got.dtype == kF32) byWide.emplace(*wide, got.dtype);
+  const bool tolerant = got.dtype.isFloat() && !exactly;
+
+  for (int64_t i = 0, size = got.size(); i < size; ++i) {
+    if (sameBits(got, plain, i)) continue;
+    const double value = got.real(i);
+    double error = byPlain.error(value, i);
+    if (byWide && std::isfinite(plain.real(i)) && std::isfinite(value))
+      error = std::min(error, byWide->error(value, i));
+    result.worstError = std::max(result.worstError, error);
+    if (tolerant && error <= toleranceOf(got.dtype)) continue;
+    if (result.mismatches++ > 0) continue;
+    result.first = {output, coordinatesOf(got, i), elementText(got, i), elementText(plain, i)};
+  }
+}
+
+Comparison compareAll(std::span<const Array> outputs, std::span<const Array> plain,
+                      std::span<const Array> wide, bool exactly) {
+  if (std::optional<Comparison> wrong = compareTypes(outputs, plain)) return std::move(*wrong);
+  Comparison result;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    compareOutput(i, outputs[i], plain[i], wide.empty() ? nullptr : &wide[i], exactly, result);
+  }
+  if (!result.first) return result;
+  const auto& [output, at, got, expected] = *result.first;
+  result.ok = false;
+  result.message = fmt::format("output {}{} is {}, expected {} ({} differ)", output,
+                               at.empty() ? "" : fmt::format("{}", at), got, expected, result.mismatches);
+  return result;
+}
+
+/// Fills in `reference.wide`, where there is such a thing.
+Result<> addWide(Reference& reference, const Program& original, const Arguments& arguments,
+                 const std::stop_token& stop) {
+  if (!std::ranges::contains(reference.plain, kF32, &Array::dtype) || !canWiden(original)) return {};
+  return interpret(original, arguments, {.wide = true, .stop = stop}).transform([&](std::vector<Array> wide) {
+    reference.wide = std::move(wide);
+  });
+}
+
+Result<Reference> plainReference(const Program& original, const Arguments& arguments,
+                                 const std::stop_token& stop) {
+  return interpret(original, arguments, {.stop = stop}).transform([](std::vector<Array> plain) {
+    return Reference{std::move(plain)};
+  });
+}
+
+}  // namespace
+
+Result<Reference> computeReference(const Program& original, const Arguments& arguments,
+                                   const std::stop_token& stop) {
+  Result<Reference> reference = plainReference(original, arguments, stop);
+  if (reference) KS_TRY(addWide(*reference, original, arguments, stop));
+  return reference;
+}
+
+Comparison compare(std::span<const Array> outputs, const Reference& reference) {
+  return compareAll(outputs, reference.plain, reference.wide, false);
+}
+
+Result<Comparison> check(const Program& original, const Arguments& arguments, std::span<const Array> outputs,
+                         const std::stop_token& stop) {
+  Result<Reference> reference = plainReference(original, arguments, stop);
+  if (!reference) return std::unexpected(std::move(reference).error());
+  if (Comparison result = compare(outputs, *reference); result.mismatches == 0) return result;
+  KS_TRY(addWide(*reference, original, arguments, stop));
+  return compare(outputs, *reference);
+}
+
+Comparison compareBits(std::span<const Array> outputs, std::span<const Array> expected) {
+  return compareAll(outputs, expected, {}, true);
+}
+
+}  // namespace ks

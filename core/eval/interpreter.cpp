@@ -1,0 +1,40 @@
+#include "eval/interpreter.h"
+
+#include <algorithm>
+
+#include "eval/arguments.h"
+#include "eval/machine.h"
+#include "eval/tensor.h"
+
+namespace ks {
+
+bool canWiden(const Program& program) {
+  return std::ranges::none_of(topologicalOrder(program.root), [](Node node) {
+    return node.is(Op::Bitcast) && (node.dtype().element() == kF32 || node[0].dtype().element() == kF32);
+  });
+}
+
+Result<std::vector<Array>> interpret(const Program& program, const Arguments& arguments,
+                                     const InterpretOptions& options) {
+  KS_TRY(checkArguments(program, arguments));
+  if (options.wide && !canWiden(program)) return fail("a graph that bitcasts an f32 cannot be run in f64");
+  try {
+    eval::Placement placement(program.root);
+    Program twin;  // Other threads may be reading the program's own graph, so that must not grow.
+    if (placement.raggedScan()) {
+      twin = program.clone();
+      placement = eval::Placement(eval::withoutRaggedScans(twin.root));
+    }
+    return eval::runTape(eval::compileTape(placement, arguments.sizes, options.wide), arguments,
+                         options.stop);
+  } catch (const eval::Halt& halt) {
+    return fail(halt.message);
+  } catch (const std::bad_alloc&) {
+    return fail("the interpreter ran out of memory", "try smaller sizes");
+  } catch (const InternalError& error) {
+    return std::unexpected(Diagnostic{.message = std::string("the graph is not valid: ") + error.what(),
+                                      .cause = Diagnostic::Cause::Internal});
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,230 @@
+#include "eval/machine.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/ranges.h>
+
+#include "eval/blocks.h"
+#include "eval/tensor_ops.h"
+#include "ir/build.h"
+#include "ir/describe.h"
+
+namespace ks::eval {
+namespace {
+
+using namespace instruction;
+
+/// `memcpy`, without its call for the sizes that nearly every access has.
+void copyBytes(std::byte* out, const std::byte* in, size_t count) {
+  if (count == 4) {
+    std::memcpy(out, in, 4);
+  } else if (count == 8) {
+    std::memcpy(out, in, 8);
+  } else {
+    std::memcpy(out, in, count);
+  }
+}
+
+class Machine {
+ public:
+  Machine(const Tape& tape, const Arguments& arguments, const std::stop_token& stop)
+      : tape_(tape),
+        arguments_(arguments),
+        stop_(stop),
+        registers_(tape.registers),
+        slots_(tape.slots),
+        scanTotals_(tape.scans) {}
+
+  std::vector<Array> run() && {
+    const std::span<const Instruction> instructions = tape_.instructions;
+    while (next_ < instructions.size()) {
+      std::visit([this](const auto& instruction) { execute(instruction); }, instructions[next_++]);
+    }
+    std::vector<Array> outputs;
+    for (const Slot slot : tape_.outputs) outputs.push_back(toArray(slots_[slot].tensor, stop_));
+    return outputs;
+  }
+
+ private:
+  struct Content {
+    Tensor tensor;
+    const std::byte* elements = nullptr;  ///< Of a memory or a stage, which are dense.
+    std::byte* writable = nullptr;        ///< The same, but for an input.
+    int64_t count = 0;
+    std::optional<BlockReader> reader;  ///< For `index`.
+  };
+
+  void execute(const Compute& compute) {
+    const auto [a, b, c] = compute.sources;
+    compute.function(at(compute.out), at(a), at(b), at(c), compute.count);
+  }
+
+  void execute(const Enter& loop) {
+    setInteger(loop.counter, 0);
+    if (integer(loop.extent) <= 0) next_ = loop.exit;
+  }
+
+  void execute(const Repeat& loop) {
+    throwIfStopped(stop_);
+    const int64_t counter = integer(loop.counter) + 1;
+    setInteger(loop.counter, counter);
+    if (counter < integer(loop.extent)) next_ = loop.body;
+  }
+
+  void execute(const Access& access) {
+    if (!access.scatters && !access.masks) {
+      transfer(access, isTrue(access.gate), integer(access.offset), at(access.value), access.lanes);
+      return;
+    }
+    for (uint32_t lane = 0; lane < access.lanes; ++lane) {
+      const uint64_t offset = access.scatters ? integer(access.offset + lane * sizeof(int64_t))
+                                              : static_cast<uint64_t>(integer(access.offset)) + lane;
+      transfer(access, isTrue(access.gate + (access.masks ? lane : 0)), static_cast<int64_t>(offset),
+               at(access.value + lane * access.width), 1);
+    }
+  }
+
+  void transfer(const Access& access, bool open, int64_t offset, std::byte* value, int64_t count) {
+    const Content& memory = slots_[access.memory];
+    const size_t bytes = count * access.width;
+    if (!open) {
+      if (!access.stores) std::memset(value, 0, bytes);
+    } else if (offset < 0 || offset > memory.count - count) {
+      haltOutOfBounds(access, offset < 0 ? offset : std::max(offset, memory.count));
+    } else if (access.stores) {
+      ensure(memory.writable != nullptr, "nothing stores to an input");
+      copyBytes(memory.writable + offset * access.width, value, bytes);
+    } else {
+      copyBytes(value, memory.elements + offset * access.width, bytes);
+    }
+  }
+
+  void execute(const Read& read) {
+    Content& content = slots_[read.tensor];
+    const Tensor& tensor = content.tensor;
+    if (!locate(read.at, tensor)) {
+      std::memset(at(read.out), poisonByte(tensor.type), tensor.width());
+      return;
+    }
+    if (!content.reader) content.reader.emplace(tensor, 1);
+    copyBytes(at(read.out), content.reader->read(coordinates_, 0, 1), tensor.width());
+  }
+
+  void execute(const Put& put) {
+    if (!isTrue(put.gate)) return;
+    const Content& stage = slots_[put.stage];
+    if (!locate(put.at, stage.tensor)) {
+      throw Halt{fmt::format("the stage {} writes to {}, outside its shape {}{}", put.node.name(),
+                             coordinates_, stage.tensor.shape, iterationText(put.node.loops()))};
+    }
+    const size_t width = stage.tensor.width();
+    copyBytes(stage.writable + dot(coordinates_, stage.tensor.terms[0].view.strides) * width, at(put.value),
+              width);
+  }
+
+  void execute(const Scan& scan) {
+    std::vector<std::byte>& totals = scanTotals_[scan.totals];
+    const size_t bytes = size_t{scan.lanes} * scan.width;
+    const size_t start = integer(scan.cursor);
+    setInteger(scan.cursor, static_cast<int64_t>(start + bytes));
+    if (totals.size() < start + bytes) totals.resize(start + bytes);
+    if (integer(scan.counter) == 0) copyBytes(&totals[start], at(scan.identity), bytes);
+    scan.combine(&totals[start], at(scan.value), nullptr, nullptr, scan.lanes);
+    copyBytes(at(scan.out), &totals[start], bytes);
+  }
+
+  void execute(const Allocate& request) {
+    Content& content = slots_[request.slot];
+    coordinates_.clear();
+    for (const Register extent : request.shape) coordinates_.push_back(std::max<int64_t>(integer(extent), 0));
+    // The last iteration's memory will do: whatever viewed it is made again before it is read.
+    if (content.writable == nullptr || content.tensor.shape != coordinates_) {
+      const auto data = allocate(request.type, coordinates_);
+      content = {denseTensor(request.type, coordinates_, data), data.get(), data.get(),
+                 countOf(coordinates_)};
+    }
+    std::memset(content.writable, poisonByte(request.type), content.count * content.tensor.width());
+  }
+
+  void execute(const MakeTensor& make) {
+    if (make.node.is(Op::Param)) {
+      Tensor input = viewOf(arguments_.inputs.find(make.node.name())->second);
+      if (widthOf(input.type) != widthOf(make.type)) input = stored(converted(input, make.type), stop_);
+      slots_[make.slot] = {input, input.terms[0].view.data.get(), nullptr, countOf(input.shape)};
+      return;
+    }
+    TensorOperands operands;
+    for (const MakeTensor::Operand& operand : make.operands) operands.tensors.push_back(tensorOf(operand));
+    for (const Registers& list : make.lists) {
+      operands.lists.emplace_back();
+      for (const Register item : list) operands.lists.back().push_back(integer(item));
+    }
+    slots_[make.slot] = {applyTensorOp(make.node, make.type, operands, stop_)};
+  }
+
+  void execute(const Release& release) { slots_[release.slot] = {}; }
+
+  /// Tensors are lazy, so one takes a copy of all that may change: a register, or memory that is written.
+  Tensor tensorOf(const MakeTensor::Operand& operand) {
+    if (!operand.node.shape()) {
+      return stored(denseTensor(operand.type, {}, {std::shared_ptr<void>(), at(operand.place)}), stop_);
+    }
+    const Content& content = slots_[operand.place];
+    const bool changes = isMemory(operand.node) && content.writable != nullptr;
+    return changes ? stored(content.tensor, stop_) : content.tensor;
+  }
+
+  /// Reads coordinates into `coordinates_`, and says whether they lie inside the tensor.
+  bool locate(const Registers& registers, const Tensor& tensor) {
+    coordinates_.resize(registers.size());
+    bool inside = true;
+    for (size_t axis = 0; axis < registers.size(); ++axis) {
+      coordinates_[axis] = integer(registers[axis]);
+      inside &= coordinates_[axis] >= 0 && coordinates_[axis] < tensor.shape[axis];
+    }
+    return inside;
+  }
+
+  [[noreturn]] void haltOutOfBounds(const Access& access, int64_t element) {
+    throw Halt{fmt::format("{} is out of bounds: it {} element {} of {}, which has {}{}",
+                           describe(access.node), access.stores ? "writes" : "reads", element,
+                           memoryOf(access.node[0]).name(), slots_[access.memory].count,
+                           iterationText(access.node.openRanges()))};
+  }
+
+  std::string iterationText(Nodes ranges) {
+    std::string text;
+    for (const Node range : ranges) {
+      text += fmt::format("{} {} = {}", text.empty() ? ", at" : ",", range.name(),
+                          integer(tape_.counters.at(range)));
+    }
+    return text;
+  }
+
+  std::byte* at(size_t place) { return registers_.data() + place; }
+  bool isTrue(size_t place) { return *at(place) != std::byte{0}; }
+  void setInteger(size_t place, int64_t value) { std::memcpy(at(place), &value, sizeof value); }
+  int64_t integer(size_t place) {
+    int64_t value = 0;
+    std::memcpy(&value, at(place), sizeof value);
+    return value;
+  }
+
+  const Tape& tape_;
+  const Arguments& arguments_;
+  const std::stop_token& stop_;
+  size_t next_ = 0;
+  std::vector<std::byte> registers_;
+  std::vector<Content> slots_;
+  std::vector<std::vector<std::byte>> scanTotals_;
+  Integers coordinates_;
+};
+
+}  // namespace
+
+std::vector<Array> runTape(const Tape& tape, const Arguments& arguments, const std::stop_token& stop) {
+  return Machine(tape, arguments, stop).run();
+}
+
+}  // namespace ks::eval

@@ -1,0 +1,44 @@
+/// Where the interpreter computes each node: in the innermost loop that it depends on, of whatever kind.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "ir/walk.h"
+
+namespace ks::eval {
+
+/// Throughout, no range stands for the top level.
+class Placement {
+ public:
+  explicit Placement(Node root);
+
+  /// All nodes, each after its sources.
+  [[nodiscard]] Nodes nodes() const { return nodes_; }
+  /// The nodes of one loop in order, without ranges and without what lies in inner loops.
+  [[nodiscard]] Nodes body(Node range) const { return loop(range).body; }
+  /// The scans over a range.
+  [[nodiscard]] Nodes scans(Node range) const { return loop(range).scans; }
+  /// A scan that lies in a loop whose extent changes from one of the scan's iterations to the next, or none.
+  [[nodiscard]] Node raggedScan() const;
+
+ private:
+  struct Loop {
+    Node parent;
+    int depth = 0;
+    std::vector<Node> body;
+    std::vector<Node> scans;
+  };
+
+  [[nodiscard]] const Loop& loop(Node range) const { return range ? loops_.at(range) : top_; }
+  [[nodiscard]] Node innermost(Node node) const;
+
+  std::vector<Node> nodes_;
+  Loop top_;
+  std::unordered_map<Node, Loop> loops_;
+};
+
+/// `root` with each ragged scan computed from its start in a loop of its own. This adds to root's graph.
+Node withoutRaggedScans(Node root);
+
+}  // namespace ks::eval

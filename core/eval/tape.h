@@ -1,0 +1,131 @@
+/// A graph as a flat list of instructions with jumps for its loops, so that running it looks nothing up.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "eval/arithmetic.h"
+#include "eval/placement.h"
+#include "ir/array.h"
+
+namespace ks::eval {
+
+/// Where a scalar or a vector lives: an offset into `Tape::registers`.
+using Register = uint32_t;
+using Registers = std::vector<Register>;
+/// Where a tensor or a memory lives.
+using Slot = uint32_t;
+
+/// Counters, extents, offsets and coordinates are read as 64-bit integers.
+namespace instruction {
+
+struct Compute {
+  Function function;
+  Register out;
+  std::array<Register, 3> sources;
+  uint32_t count;
+};
+
+/// Starts a loop, or jumps to `exit` if it is empty.
+struct Enter {
+  Register counter;
+  Register extent;
+  size_t exit;
+};
+
+/// Counts, and jumps back to `body` unless the loop is done.
+struct Repeat {
+  Register counter;
+  Register extent;
+  size_t body;
+};
+
+/// A load or a store.
+struct Access {
+  Node node;
+  Slot memory;
+  Register value;
+  Register offset;
+  Register gate;
+  uint16_t lanes;
+  uint8_t width;
+  bool stores;
+  bool scatters;  ///< Whether each lane has an offset of its own.
+  bool masks;     ///< Whether each lane has a gate of its own.
+};
+
+/// An `index`.
+struct Read {
+  Slot tensor;
+  Register out;
+  Registers at;
+};
+
+/// One iteration of a stage.
+struct Put {
+  Node node;
+  Slot stage;
+  Register value;
+  Register gate;
+  Registers at;
+};
+
+/// A scan has a total for each time that it is reached within one iteration of its range, and meets them in
+/// the same order in the next. `cursor` is the place among them, and is reset as an iteration starts.
+struct Scan {
+  size_t totals;
+  Register cursor;
+  Register counter;
+  Register value;
+  Register out;
+  Register identity;
+  Function combine;
+  uint16_t lanes;
+  uint8_t width;
+};
+
+/// Memory or a stage, with unspecified elements.
+struct Allocate {
+  Slot slot;
+  Scalar type;
+  Registers shape;
+};
+
+/// A param, or an op on whole tensors.
+struct MakeTensor {
+  struct Operand {
+    Node node;
+    Scalar type;
+    uint32_t place;  ///< A slot or a register.
+  };
+  Node node;
+  Slot slot;
+  Scalar type;
+  std::vector<Operand> operands;
+  std::vector<Registers> lists;
+};
+
+/// Lets go of a tensor after its last reader.
+struct Release {
+  Slot slot;
+};
+
+}  // namespace instruction
+
+using Instruction = std::variant<instruction::Compute, instruction::Enter, instruction::Repeat,
+                                 instruction::Access, instruction::Read, instruction::Put, instruction::Scan,
+                                 instruction::Allocate, instruction::MakeTensor, instruction::Release>;
+
+struct Tape {
+  std::vector<Instruction> instructions;
+  std::vector<std::byte> registers;  ///< At the start: constants and sizes are in place.
+  size_t slots = 0;
+  size_t scans = 0;
+  std::vector<Slot> outputs;
+  std::unordered_map<Node, Register> counters;  ///< By range, for messages.
+};
+
+/// The graph must have no ragged scan. With `wide`, f64 takes the place of f32.
+Tape compileTape(const Placement& placement, const Sizes& sizes, bool wide);
+
+}  // namespace ks::eval
