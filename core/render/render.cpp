@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "render/contract.h"
+#include "render/ptx/ptx.h"
 #include "render/spirv/spirv.h"
 
 namespace ks {
@@ -14,7 +15,7 @@ Result<Code> render(const Program& program) {
     case Family::X86:
     case Family::Arm: break;
 
-    case Family::Ptx: break;
+    case Family::Ptx: return renderPtx(program, target);
 
     case Family::Vulkan: return renderSpirv(program);
   }

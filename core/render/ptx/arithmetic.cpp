@@ -1,0 +1,146 @@
+#include "render/ptx/arithmetic.h"
+
+#include "ir/diagnostic.h"
+
+namespace ks::ptx {
+namespace {
+
+constexpr DType kU32{Scalar::U32};
+
+/// Brings a result that was computed in 32 bits back into a narrower dtype.
+Value wrap(Builder& builder, const Value& value, DType dtype) {
+  if (dtype.bits() >= 32) return value.as(registerType(dtype));
+  return builder.convert(registerType(dtype), builder.inRegister(value).as(memoryType(dtype)));
+}
+
+/// `neg` and `abs` exist for signed types only.
+Value asSigned(const Value& value) {
+  return value.as(bitsOf(value.type) == Type::B64 ? Type::S64 : Type::S32);
+}
+
+Value floatToInteger(Builder& builder, const Value& value, DType from, DType to) {
+  // cvt saturates. It makes NaN 0 only if neither side has 64 bits, and otherwise the top bit alone.
+  Value result = builder.convert(memoryType(to), value, ".rzi").as(registerType(to));
+  if (from.bits() < 64 && to.bits() < 64) return result;
+  return builder.select(builder.compare("nan", value, value), zero(to), result);
+}
+
+Value integerToInteger(Builder& builder, const Value& value, DType from, DType to) {
+  const Type type = registerType(to);
+  if (bitsOf(value.type) != bitsOf(type)) return wrap(builder, builder.convert(type, value), to);
+  return boundsOf(from).within(boundsOf(to)) ? value.as(type) : wrap(builder, value, to);
+}
+
+Value comparison(Builder& builder, Node node, std::span<const Value> x) {
+  const DType dtype = node[0].dtype();
+  // PTX's own `ne` is false for NaN, and it compares no predicates.
+  const std::string_view relation = node.is(Op::Ne) && dtype.isFloat() ? "neu" : info(node.op()).name;
+  if (!dtype.isBool()) return builder.compare(relation, x[0], x[1]);
+  const Value a = castValue(builder, x[0], dtype, kU32);
+  return builder.compare(relation, a, castValue(builder, x[1], dtype, kU32));
+}
+
+/// An explicit `.rn` also keeps the assembler from fusing a multiply with an add.
+Value floatArithmetic(Builder& builder, Op op, std::span<const Value> x) {
+  switch (op) {
+    case Op::Neg: return builder.compute("neg", {x[0]});
+    case Op::Abs: return builder.compute("abs", {x[0]});
+    case Op::Sqrt: return builder.compute("sqrt.rn", {x[0]});
+    case Op::Floor: return builder.convert(x[0].type, x[0], ".rmi");
+    case Op::Ceil: return builder.convert(x[0].type, x[0], ".rpi");
+    case Op::Trunc: return builder.convert(x[0].type, x[0], ".rzi");
+    case Op::Round: return builder.convert(x[0].type, x[0], ".rni");
+    case Op::Add: return builder.compute("add.rn", {x[0], x[1]});
+    case Op::Sub: return builder.compute("sub.rn", {x[0], x[1]});
+    case Op::Mul: return builder.compute("mul.rn", {x[0], x[1]});
+    case Op::FDiv: return builder.compute("div.rn", {x[0], x[1]});
+    case Op::MulAcc: return builder.compute("fma.rn", {x[0], x[1], x[2]});
+    default: throw InternalError("PTX has no instruction for this float op");
+  }
+}
+
+Value integerArithmetic(Builder& builder, Op op, DType dtype, std::span<const Value> x) {
+  const auto wrapped = [&](const Value& value) { return wrap(builder, value, dtype); };
+  const auto count = [&] { return castValue(builder, x[1], dtype, kU32); };
+  switch (op) {
+    case Op::Neg: return wrapped(builder.compute("neg", {asSigned(x[0])}));
+    case Op::Abs: return dtype.isUnsigned() ? x[0] : wrapped(builder.compute("abs", {x[0]}));
+    case Op::Not:
+      return dtype.isBool() ? builder.logic("not", {x[0]}) : wrapped(builder.logic("not", {x[0]}));
+    case Op::Add: return wrapped(builder.compute("add", {x[0], x[1]}));
+    case Op::Sub: return wrapped(builder.compute("sub", {x[0], x[1]}));
+    case Op::Mul: return wrapped(builder.compute("mul.lo", {x[0], x[1]}));
+    case Op::Shl: return wrapped(builder.shiftLeft(x[0], count()));
+    case Op::Shr: return builder.shiftRight(x[0], count());
+    case Op::TDiv: return builder.compute("div", {x[0], x[1]});
+    case Op::TMod: return builder.compute("rem", {x[0], x[1]});
+    case Op::Max: return builder.compute("max", {x[0], x[1]});
+    case Op::Min: return builder.compute("min", {x[0], x[1]});
+    case Op::And: return builder.logic("and", {x[0], x[1]});
+    case Op::Or: return builder.logic("or", {x[0], x[1]});
+    case Op::Xor: return builder.logic("xor", {x[0], x[1]});
+    default: throw InternalError("PTX has no instruction for this integer op");
+  }
+}
+
+Value number(DType dtype, int value) {
+  return dtype.isFloat() ? real(registerType(dtype), value) : integer(registerType(dtype), value);
+}
+
+}  // namespace
+
+Type registerType(DType dtype) {
+  if (dtype.isBool()) return Type::Pred;
+  if (dtype.bits() < 32) return dtype.isSigned() ? Type::S32 : Type::U32;
+  return memoryType(dtype);
+}
+
+Type memoryType(DType dtype) {
+  switch (dtype.scalar) {
+    case Scalar::I8: return Type::S8;
+    case Scalar::I16: return Type::S16;
+    case Scalar::I32: return Type::S32;
+    case Scalar::I64:
+    case Scalar::Index: return Type::S64;
+    case Scalar::Bool:
+    case Scalar::U8: return Type::U8;
+    case Scalar::U16: return Type::U16;
+    case Scalar::U32: return Type::U32;
+    case Scalar::U64: return Type::U64;
+    case Scalar::F32: return Type::F32;
+    case Scalar::F64: return Type::F64;
+    case Scalar::Void: break;
+  }
+  throw InternalError("a value has a dtype");
+}
+
+Value constant(Node node) {
+  const Type type = registerType(node.dtype());
+  return node.dtype().isFloat() ? real(type, node.real()) : integer(type, node.integer());
+}
+
+Value zero(DType dtype) { return number(dtype, 0); }
+
+Value castValue(Builder& builder, const Value& value, DType from, DType to) {
+  if (from == to) return value;
+  if (from.isBool()) return builder.select(value, number(to, 1), zero(to));
+  if (to.isBool()) return builder.compare(from.isFloat() ? "neu" : "ne", value, zero(from));
+  if (to.isFloat()) return builder.convert(registerType(to), value, from == kF32 ? "" : ".rn");
+  return from.isFloat() ? floatToInteger(builder, value, from, to)
+                        : integerToInteger(builder, value, from, to);
+}
+
+Value elementwise(Builder& builder, Node node, std::span<const Value> sources) {
+  const DType from = node[0].dtype();
+  const DType to = node.dtype();
+  if (node.is(Op::Bitcast) && from.isFloat() != to.isFloat()) {
+    return builder.reinterpret(registerType(to), sources[0]);
+  }
+  if (node.is(Op::Cast) || node.is(Op::Bitcast)) return castValue(builder, sources[0], from, to);
+  if (node.is(Op::Where)) return builder.select(sources[0], sources[1], sources[2]);
+  if (isComparison(node.op())) return comparison(builder, node, sources);
+  if (to.isFloat()) return floatArithmetic(builder, node.op(), sources);
+  return integerArithmetic(builder, node.op(), to, sources);
+}
+
+}  // namespace ks::ptx

@@ -1,0 +1,23 @@
+/// The elementwise ops as PTX instructions, and how each dtype lives in a register.
+#pragma once
+
+#include <span>
+
+#include "render/ptx/builder.h"
+
+namespace ks::ptx {
+
+/// A bool is a predicate. An 8- or 16-bit integer is held in 32 bits, always sign- or zero-extended.
+Type registerType(DType dtype);
+/// A bool is a byte.
+Type memoryType(DType dtype);
+
+Value constant(Node node);
+Value zero(DType dtype);
+
+/// `value`, which is a `from`, as the op `cast` makes it a `to`.
+Value castValue(Builder& builder, const Value& value, DType from, DType to);
+/// An elementwise node, given the values of its sources.
+Value elementwise(Builder& builder, Node node, std::span<const Value> sources);
+
+}  // namespace ks::ptx

@@ -1,0 +1,1 @@
+ks_test(ptx USES ks_worker)
