@@ -42,7 +42,7 @@ class Compiler {
   void advance() {
     Frame& frame = frames_.back();
     if (frame.pending.empty()) {
-      endBody(frame.closer, frame.position);
+      descend(frame.closer, frame.position + 1);
     } else {
       const Node node = frame.pending.front();
       frame.pending = frame.pending.subspan(1);
@@ -55,9 +55,9 @@ class Compiler {
   }
 
   void compile(Node node) {
-    if (!node.loops().empty()) {
+    if (node.is(Op::Stage) || node.is(Op::Reduce) || node.is(Op::End)) {
       beginCloser(node);
-      enterLoop(node, 0);
+      descend(node, 0);
       return;
     }
     if (isMemory(node)) {
@@ -97,13 +97,15 @@ class Compiler {
     }
   }
 
-  void endBody(Node closer, size_t position) {
-    if (position + 1 < closer.loops().size()) {
-      enterLoop(closer, position + 1);
+  /// Goes on into the closer's next loop. Within the last, does the closer's own work and leaves them all.
+  void descend(Node closer, size_t position) {
+    if (position < closer.loops().size()) {
+      enterLoop(closer, position);
       return;
     }
-    if (closer.is(Op::Stage))
+    if (closer.is(Op::Stage)) {
       emit(Put{closer, at(closer), at(closer[0]), at(closer[3]), all(closer[2].sources())});
+    }
     if (closer.is(Op::Reduce)) accumulate(closer);
     while (frames_.back().closer == closer) leaveLoop();
     if (closer.is(Op::Reduce)) roundTotals(closer);

@@ -1,0 +1,1 @@
+ks_test(eval USES ks_eval)
