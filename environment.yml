@@ -38,4 +38,5 @@ dependencies:
   - libblas=*=*openblas
   - scipy
   - ml_dtypes
+  - threadpoolctl
   - cuda-nvcc-tools  # [linux]

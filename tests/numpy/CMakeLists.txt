@@ -1,0 +1,25 @@
+# The whole program against NumPy, and its output against each format's validator.
+if(NOT TARGET kernelscope)
+  return()
+endif()
+find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)
+
+function(python_test name script)
+  add_test(NAME "numpy: ${name}" COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties("numpy: ${name}" PROPERTIES
+    ENVIRONMENT "KERNELSCOPE=$<TARGET_FILE:kernelscope>" SKIP_RETURN_CODE 77)
+endfunction()
+
+set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py)
+set(speed ${PROJECT_SOURCE_DIR}/tests/bench/kernels/speed.py)
+
+foreach(device interp ptx-sim vulkan)
+  python_test("small kernels on ${device}" against_numpy.py ${small} --device ${device})
+endforeach()
+if(KERNELSCOPE_LLVM)
+  python_test("small kernels on cpu" against_numpy.py ${small} --device cpu)
+  python_test("benchmark kernels on cpu" against_numpy.py ${speed} --device cpu)
+endif()
+foreach(format llvm ptx spv)
+  python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small})
+endforeach()

@@ -1,0 +1,98 @@
+"""Run each kernel of the given files through Kernelscope and compare the results with NumPy's.
+
+    ./dev exec python tests/numpy/against_numpy.py tests/numpy/kernels/small.py -- --device ptx-sim
+
+Options after `--` go to `kernelscope run`. Shapes, dtypes and integers must match exactly. Floats
+must be near NumPy's result or near the same computation in float64: within a few ULP where the
+kernel lists its inputs, relative to the size of the output where they are random. A kernel whose
+docstring is "Exact." must equal NumPy's result.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from harness import KERNELSCOPE, CheckError, run, skip_without, split_arguments, tally
+from kernel_file import Array, Kernel, read_kernels
+
+LISTED_ULPS = 6
+RANDOM_EPSILONS = {2: 4, 4: 128, 8: 256}  # by the float's width in bytes
+
+
+def equal(got: Array, want: Array) -> Array:
+    return np.asarray((got == want) | (np.isnan(got) & np.isnan(want)))
+
+
+def near(got: Array, want: Array, listed: bool) -> Array:
+    with np.errstate(all="ignore"):
+        rounded = want.astype(got.dtype)
+        finite = np.isfinite(rounded)
+        if listed:
+            slack = LISTED_ULPS * np.spacing(np.abs(rounded) / 2).astype("f8") * 2
+        else:
+            typical = np.sqrt(np.mean(np.square(want[finite], dtype="f8"))) if finite.any() else 0
+            slack = RANDOM_EPSILONS[got.itemsize] * float(np.finfo(got.dtype).eps) * (np.abs(want) + typical)
+        return np.asarray(equal(got, rounded) | (finite & (np.abs(got.astype("f8") - want) <= slack)))
+
+
+def difference(kernel: Kernel, outputs: list[Array]) -> str | None:
+    """Describe the first way in which the outputs differ from NumPy's, if they do."""
+    expected = kernel.reference()
+    if len(outputs) != len(expected):
+        return f"{len(outputs)} outputs, expected {len(expected)}"
+    for number, (got, want) in enumerate(zip(outputs, expected, strict=True)):
+        if (got.dtype, got.shape) != (want.dtype, want.shape):
+            return f"output {number} is {got.dtype}{list(got.shape)}, expected {want.dtype}{list(want.shape)}"
+        good = equal(got, want)
+        if want.dtype.kind == "f" and kernel.function.__doc__ != "Exact." and not good.all():
+            good = near(got, want, kernel.listed)
+            if not good.all() and (wide := kernel.reference(widen=True)[number]).shape == want.shape:
+                # Overflow and NaN must still fall where NumPy puts them.
+                good = good | (np.isfinite(want) & near(got, wide, kernel.listed))
+        if not good.all():
+            at = tuple(int(i) for i in np.argwhere(~good)[0])
+            return f"output {number}{list(at)} is {got[at]}, expected {want[at]} ({(~good).sum()} differ)"
+    return None
+
+
+def check(kernel: Kernel, options: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        result = Path(name) / "result"
+        run(KERNELSCOPE, "run", *kernel.save(Path(name)), "--out", result, *options)
+        outputs = [np.load(result / f"out{i}.npy") for i in range(len(list(result.glob("out*.npy"))))]
+    if problem := difference(kernel, outputs):
+        raise CheckError(problem)
+
+
+def require_device(name: str) -> None:
+    for device in json.loads(run(KERNELSCOPE, "devices", "--json"))["devices"]:
+        if device["name"] == name and not device["available"]:
+            skip_without(f"the device {name}: {device['reason']}")
+
+
+def main() -> int:
+    own, options = split_arguments()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--only", action="append", metavar="KERNEL")
+    parser.add_argument("--device", help="run there, and skip the test if this machine lacks it")
+    arguments = parser.parse_args(own)
+    if arguments.device:
+        require_device(arguments.device)
+        options += ["--device", arguments.device]
+    return tally(
+        (f"{path.name}: {kernel.name}", partial(check, kernel, options))
+        for path in arguments.files
+        for kernel in read_kernels(path.read_text(), arguments.only)
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,151 @@
+"""A kernel file as Python sees it: each kernel as a NumPy function, with inputs to call it on."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import warnings
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Array = NDArray[Any]
+
+RUN_TIME_SIZE = 37  # given to every quoted size
+
+
+@dataclass(frozen=True)
+class TensorType:
+    dtype: str
+    shape: tuple[int, ...] = ()
+
+    def __getitem__(self, sizes: int | str | tuple[int | str, ...]) -> TensorType:
+        sizes = sizes if isinstance(sizes, tuple) else (sizes,)
+        return TensorType(self.dtype, tuple(RUN_TIME_SIZE if isinstance(s, str) else s for s in sizes))
+
+
+TYPES = {"bool": TensorType("bool")} | {
+    f"{kind}{bits}": TensorType(f"{kind}{bits // 8}")
+    for kind in "iuf"
+    for bits in (8, 16, 32, 64)
+    if (kind, bits) != ("f", 8)
+}
+
+
+@dataclass
+class Kernel:
+    name: str
+    source: str  # a file with this kernel alone
+    function: Callable[..., Any]
+    inputs: dict[str, Array]
+    listed: bool  # its inputs are written out, not random
+
+    def call(self, arguments: Collection[Array]) -> list[Array]:
+        result = self.function(*(a if a.ndim else a[()] for a in arguments))
+        return [np.asarray(r) for r in (result if isinstance(result, tuple) else (result,))]
+
+    def reference(self, widen: bool = False) -> list[Array]:
+        inputs = self.inputs.values()
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            return self.call([a.astype("f8") if widen and a.dtype.kind == "f" else a.copy() for a in inputs])
+
+    def save(self, folder: Path) -> list[str]:
+        """Write the kernel and its inputs, and return the arguments that name them, the kernel first."""
+        path = folder / f"{self.name}.py"
+        path.write_text(self.source)
+        arguments = [str(path)]
+        for name, value in self.inputs.items():
+            np.save(folder / f"{name}.npy", value)
+            arguments += ["--in", f"{name}={folder / name}.npy"]
+        return arguments
+
+
+def is_kernel(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef) and any(a.annotation for a in node.args.args)
+
+
+def kernels_in(module: ast.Module) -> list[ast.FunctionDef]:
+    return [node for node in module.body if isinstance(node, ast.FunctionDef) and is_kernel(node)]
+
+
+def kernel_names(text: str) -> list[str]:
+    return [node.name for node in kernels_in(ast.parse(text))]
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
+
+
+def needed_by(kernel: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
+    """The imports, constants and helpers that the kernel uses, in file order."""
+    names = names_in(kernel)
+    needed: list[ast.stmt] = []
+    for node in reversed(module.body):
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                defined = {alias.asname or alias.name for alias in node.names}
+            case ast.Assign():
+                defined = {name for target in node.targets for name in names_in(target)}
+            case ast.FunctionDef() if not is_kernel(node):
+                defined = {node.name}
+            case _:
+                continue
+        if defined & names:
+            needed.insert(0, node)
+            names |= names_in(node)
+    return needed
+
+
+def random_input(kind: TensorType, rng: np.random.Generator) -> Array:
+    values: Array
+    match kind.dtype[0]:
+        case "f":  # off centre, so that long sums do not cancel
+            wide = kind.dtype == "f8"
+            values = (
+                rng.standard_normal(kind.shape) if wide else rng.standard_normal(kind.shape, "f4")
+            ) + 0.3
+        case "i":
+            values = rng.integers(-50, 51, kind.shape)
+        case "u":
+            values = rng.integers(0, 101, kind.shape)
+        case _:
+            values = rng.random(kind.shape) < 0.5
+    return np.asarray(values).astype(kind.dtype)
+
+
+def read_kernel(node: ast.FunctionDef, module: ast.Module, text: str) -> Kernel:
+    prelude = needed_by(node, module)
+    plain = copy.deepcopy(node)
+    for argument in plain.args.args:
+        argument.annotation = None
+    scope: dict[str, Any] = {"np": np}
+    exec(ast.unparse(ast.Module([*prelude, plain], [])), scope)
+    function = scope[node.name]
+
+    names = [a.arg for a in node.args.args]
+    defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+    rng = np.random.default_rng(zlib.crc32(node.name.encode()))
+    inputs = {}
+    for argument in node.args.args:
+        if argument.annotation is None:
+            raise ValueError(f"{node.name}: the parameter '{argument.arg}' has no dtype and shape")
+        kind = eval(ast.unparse(argument.annotation), scope | TYPES)
+        if argument.arg in defaults:
+            value = np.array(defaults[argument.arg], kind.dtype)
+            inputs[argument.arg] = np.broadcast_to(value, kind.shape).copy()
+        else:
+            inputs[argument.arg] = random_input(kind, rng)
+    source = "\n\n".join(ast.get_source_segment(text, n) or "" for n in [*prelude, node]) + "\n"
+    return Kernel(node.name, source, function, inputs, listed=len(defaults) == len(names))
+
+
+def read_kernels(text: str, only: Collection[str] | None = None) -> Iterator[Kernel]:
+    """This runs the file's code, as importing it would."""
+    module = ast.parse(text)
+    return (read_kernel(node, module, text) for node in kernels_in(module) if not only or node.name in only)
