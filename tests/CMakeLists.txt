@@ -10,6 +10,8 @@ function(ks_test name)
   add_executable(test_${name} ${sources})
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
+  # A program looks for the worker beside itself.
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/kernelscope-worker ${CMAKE_CURRENT_BINARY_DIR}/kernelscope-worker SYMBOLIC)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -1,13 +1,32 @@
+# What both sides of the connection use.
+add_library(ks_protocol STATIC worker/protocol.cpp worker/installation.cpp)
+target_link_libraries(ks_protocol PUBLIC ks_ir)
+
 # The back ends, which only the worker links. A folder with a CMakeLists.txt adds what its back end needs.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS worker/*.cpp cpu/*.cpp sim/*.cpp vulkan/*.cpp)
-list(FILTER sources EXCLUDE REGEX "worker/main.cpp$")
-add_library(ks_worker STATIC ${sources})
-target_link_libraries(ks_worker PUBLIC ks_ir ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpu/*.cpp sim/*.cpp vulkan/*.cpp)
+add_library(ks_worker STATIC worker/backend.cpp ${sources})
+target_link_libraries(ks_worker PUBLIC ks_protocol ${CMAKE_DL_LIBS})
 foreach(folder sim vulkan)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
 
+add_executable(kernelscope-worker worker/main.cpp)
+target_link_libraries(kernelscope-worker PRIVATE ks_worker)
+set_target_properties(kernelscope-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(KERNELSCOPE_LLVM)
+  add_subdirectory(llvm)
+  set_source_files_properties(cpu/cpu.cpp PROPERTIES COMPILE_DEFINITIONS KERNELSCOPE_LLVM)
+endif()
+
+# The client. Whatever links it gets the worker built too.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ks_client STATIC ${sources})
+target_link_libraries(ks_client PUBLIC ks_protocol ks_render ks_eval)
 add_library(ks_device INTERFACE)
-target_link_libraries(ks_device INTERFACE ks_render)
+target_link_libraries(ks_device INTERFACE ks_client)
+add_dependencies(ks_device kernelscope-worker)
+if(KERNELSCOPE_LLVM)
+  add_dependencies(ks_device kernelscope-llvm)
+endif()

@@ -40,6 +40,7 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
+  /// A software Vulkan driver shows here from the first `compile` on.
   [[nodiscard]] virtual bool simulated() const = 0;
   /// How many of the host's threads share a kernel.
   [[nodiscard]] virtual int threads() const = 0;

@@ -1,2 +1,1 @@
-add_library(ks_lab INTERFACE)
-target_link_libraries(ks_lab INTERFACE ks_device)
+ks_library(lab USES ks_device ks_eval)

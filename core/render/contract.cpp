@@ -49,6 +49,7 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
       if (isVector(node[1])) return Obstacle{"its offset is a vector", "devectorize"};
       return std::nullopt;
     case Op::Index: return Obstacle{"it reads a tensor, not memory", "bufferize"};
+    case Op::Horizontal: return Obstacle{"it is not in single steps yet", "devectorize"};
     case Op::Pick:
     case Op::Reduce:
     case Op::Scan: return Obstacle{"it has no accumulator yet", "accumulate"};

@@ -1,8 +1,7 @@
 #include "render/render.h"
 
-#include <fmt/format.h>
-
 #include "render/contract.h"
+#include "render/llvm/llvm.h"
 #include "render/ptx/ptx.h"
 #include "render/spirv/spirv.h"
 
@@ -13,13 +12,11 @@ Result<Code> render(const Program& program) {
   KS_TRY(checkRenderable(program, target));
   switch (target.family) {
     case Family::X86:
-    case Family::Arm: break;
-
+    case Family::Arm: return renderLlvm(program, target);
     case Family::Ptx: return renderPtx(program, target);
-
     case Family::Vulkan: return renderSpirv(program);
   }
-  return fail(fmt::format("there is no renderer for the target '{}'", target.name));
+  throw InternalError("every family of targets has a renderer");
 }
 
 Target targetOf(const Program& program) {

@@ -2,9 +2,19 @@
 
 #include <chrono>
 
+#include "device/cpu/cpu.h"
+#include "device/sim/ptx_sim.h"
+#include "device/vulkan/vulkan.h"
+#include "device/worker/protocol.h"
+
 namespace ks {
 
-Result<std::unique_ptr<Backend>> openBackend([[maybe_unused]] std::string_view device) {
+Result<std::unique_ptr<Backend>> openBackend(std::string_view device) {
+  const auto [kind, number] = splitDeviceName(device);
+  if (kind == "vulkan") return openVulkan(number);
+  if (number != 0) return fail("there is no device of that number");
+  if (kind == "cpu") return openCpu();
+  if (kind == "ptx-sim") return openPtxSim();
   return fail("not implemented yet");
 }
 

@@ -1,0 +1,67 @@
+/// The client's end of a worker: the process, and requests that fail with a message when it does.
+#pragma once
+
+#include <sys/types.h>
+
+#include "device/worker/protocol.h"
+
+namespace ks {
+
+/// The path of the program that serves a device.
+std::string workerProgram();
+
+/// A Diagnostic with `Cause::Device`.
+std::unexpected<Diagnostic> deviceFailure(std::string message, std::string hint = {});
+
+/// The worker ends with this object, or before it if a request gets no reply.
+class Connection {
+ public:
+  /// Does not wait for the worker to get ready.
+  static Result<std::unique_ptr<Connection>> start(std::string device, std::chrono::milliseconds timeout);
+
+  Connection(std::string device, std::chrono::milliseconds timeout, pid_t process, int socket);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  [[nodiscard]] bool alive() const { return process_ != 0; }
+
+  /// Waits for the worker to get ready. A failure is the reason why the device is not available.
+  Result<Greeting> greet(const std::stop_token& stop);
+
+  struct Call {
+    std::string activity;  ///< The subject of a sentence on what went wrong: "kernel 'softmax'".
+    Message request;
+    std::optional<std::span<const std::byte>> upload;
+    std::optional<std::span<std::byte>> download;
+  };
+
+  template <typename Answer = void>
+  Result<Answer> call(const Call& call, const std::stop_token& stop) {
+    KS_TRY(awaitWorker(stop));
+    try {
+      return exchange(call, stop).transform([]([[maybe_unused]] Message answer) {
+        if constexpr (!std::is_void_v<Answer>) return answer.take<Answer>();
+      });
+    } catch (const Disconnected& lost) {
+      return explain(lost, call.activity);
+    }
+  }
+
+ private:
+  Result<> awaitWorker(const std::stop_token& stop);
+  Result<Message> exchange(const Call& call, const std::stop_token& stop);
+  Result<Message> receiveReply();
+  std::unexpected<Diagnostic> explain(const Disconnected& lost, std::string_view activity);
+  /// Ends the worker, and returns its status as `waitpid` gives it.
+  int end();
+
+  std::string device_;
+  std::chrono::milliseconds timeout_;
+  pid_t process_;
+  int socket_;
+  Channel channel_;
+  std::optional<Greeting> greeting_;
+};
+
+}  // namespace ks

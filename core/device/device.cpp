@@ -1,0 +1,132 @@
+#include "device/device.h"
+
+#include <array>
+#include <cerrno>
+#include <ranges>
+#include <system_error>
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include "device/connection.h"
+#include "device/interp.h"
+#include "device/remote.h"
+
+namespace ks {
+namespace {
+
+constexpr bool kSimulated = true;
+constexpr int kMaxThreads = 1024;
+
+std::vector<DeviceKind> deviceKinds() {
+  return {
+      {"cpu", "host"},
+      {"interp", "host", kSimulated},
+      {"cuda", "sm_80"},
+      {"ptx-sim", "sm_80", kSimulated},
+      {"vulkan", "vulkan"},
+      {"opencl", "opencl"},
+      {"level-zero", "opencl"},
+      {"amx", "apple-m1"},
+      {"amx-sim", "apple-m1", kSimulated},
+  };
+}
+
+/// The number in `vulkan:1` stays in the name, for the worker to read.
+Result<DeviceKind> findKind(std::string_view name) {
+  for (const DeviceKind& kind : deviceKinds()) {
+    if (kind.name == splitDeviceName(name).kind)
+      return DeviceKind{std::string(name), kind.target, kind.simulated};
+  }
+  if (name.starts_with("ssh://")) {
+    return deviceFailure(fmt::format("the device '{}' is not available: not implemented yet", name));
+  }
+  const std::optional<std::string> nearest = nearestName(name, deviceNames());
+  return fail(fmt::format("there is no device '{}'", name),
+              nearest ? fmt::format("did you mean '{}'?", *nearest)
+                      : fmt::format("the devices are {}", fmt::join(deviceNames(), ", ")));
+}
+
+DeviceInfo probe(const DeviceKind& kind) {
+  Result<Greeting> greeting = Greeting{"the reference interpreter"};
+  if (kind.name != "interp") {
+    greeting = Connection::start(kind.name, DeviceOptions().timeout).and_then([](const auto& worker) {
+      return worker->greet({});
+    });
+  }
+  if (!greeting) return {.name = kind.name, .simulated = kind.simulated, .reason = greeting.error().message};
+  return {.name = kind.name,
+          .available = true,
+          .simulated = kind.simulated || greeting->simulated != 0,
+          .description = greeting->description};
+}
+
+Result<std::string> translate(const Code& code, const Target& target, MachineFormat format,
+                              const std::stop_token& stop) {
+  if (target.isGpu()) {
+    return fail(fmt::format("there is no assembly or object code for the target '{}'", target.name),
+                "choose a processor, such as host");
+  }
+  return Connection::start("cpu", DeviceOptions().timeout)
+      .and_then([&](const std::unique_ptr<Connection>& worker) {
+        return worker->call<std::string>(
+            {"compiling", Message::of(Request::Translate, moduleOf(code, target), format)}, stop);
+      });
+}
+
+}  // namespace
+
+Result<std::vector<Array>> Device::execute(const Program& program, const Code& code,
+                                           const Arguments& arguments, const std::stop_token& stop) {
+  KS_TRY(compile(program, code, stop));
+  KS_TRY(upload(arguments, stop));
+  KS_TRY(run(stop));
+  return download(stop);
+}
+
+Result<std::unique_ptr<Device>> openDevice(std::string_view name, const DeviceOptions& options) {
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    return fail(fmt::format("cannot run on {} threads", options.threads),
+                fmt::format("ask for 1 to {}", kMaxThreads));
+  }
+  if (name == "interp") return openInterpreter();
+  KS_TRY(impliedTarget(name));
+  return openRemote(findKind(name).value(), options);
+}
+
+Result<DeviceInfo> probeDevice(std::string_view name) { return findKind(name).transform(probe); }
+
+std::vector<DeviceInfo> listDevices() {
+  return {std::from_range, deviceKinds() | std::views::transform(probe)};
+}
+
+std::vector<std::string> deviceNames() {
+  return {std::from_range, deviceKinds() | std::views::transform(&DeviceKind::name)};
+}
+
+Result<Target> impliedTarget(std::string_view device) {
+  return findKind(device).and_then([](const DeviceKind& kind) -> Result<Target> {
+    if (Result<Target> target = findTarget(kind.target)) return target;
+    return deviceFailure(fmt::format("the device '{}' is not available: not implemented yet", kind.name));
+  });
+}
+
+Result<std::string> assembly(const Code& code, const Target& target, const std::stop_token& stop) {
+  return translate(code, target, MachineFormat::Assembly, stop);
+}
+
+Result<std::string> objectFile(const Code& code, const Target& target, const std::stop_token& stop) {
+  return translate(code, target, MachineFormat::Object, stop);
+}
+
+Diagnostic becomeWorker(std::string_view device) {
+  if (Result<DeviceKind> kind = findKind(device); !kind) return kind.error();
+  std::string program = workerProgram();
+  std::string name(device);
+  const std::array<char*, 3> arguments{program.data(), name.data(), nullptr};
+  execv(program.c_str(), arguments.data());
+  return deviceFailure(fmt::format("cannot start {}: {}", program, std::generic_category().message(errno)))
+      .error();
+}
+
+}  // namespace ks

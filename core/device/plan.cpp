@@ -1,0 +1,76 @@
+#include "device/plan.h"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "eval/arguments.h"
+#include "ir/build.h"
+
+namespace ks {
+namespace {
+
+/// Saturates, so that an absurd size fails where it is allocated.
+int64_t bytesOf(Node memory, const Sizes& sizes) {
+  int64_t bytes = memory.dtype().bytes();
+  for (const int64_t extent : evaluateShape(memory.shape(), sizes)) {
+    if (__builtin_mul_overflow(bytes, std::max<int64_t>(extent, 0), &bytes)) {
+      bytes = std::numeric_limits<int64_t>::max();
+    }
+  }
+  return bytes;
+}
+
+class Planner {
+ public:
+  explicit Planner(const Sizes& sizes) : sizes_(sizes) {}
+
+  void addLaunch(const LinearKernel& kernel) {
+    Launch launch;
+    for (const Node buffer : kernel.buffers) launch.buffers.push_back(positionOf(buffer));
+    for (const Node variable : kernel.variables) launch.variables.push_back(evaluateSize(variable, sizes_));
+    for (const Node local : kernel.locals) launch.localBytes.push_back(bytesOf(local, sizes_));
+    if (kernel.tasks) launch.tasks = std::max<int64_t>(evaluateSize(kernel.tasks[0], sizes_), 0);
+    if (kernel.block) launch.blockThreads = evaluateSize(kernel.block[0], sizes_);
+    plan_.launchPlan.launches.push_back(std::move(launch));
+  }
+
+  Result<> addOutput(Node output) {
+    Node memory = output;
+    while (memory.is(Op::After) || memory.is(Op::Reshape) || memory.is(Op::Label)) memory = memory[0];
+    if (!memory.is(Op::Buffer) && !memory.is(Op::Param)) {
+      return fail(
+          fmt::format("output {} is a {}, not a buffer", plan_.outputs.size(), info(memory.op()).name),
+          "start the lowering at an earlier pass");
+    }
+    plan_.outputs.push_back({positionOf(memory), output.dtype(), evaluateShape(output.shape(), sizes_)});
+    return {};
+  }
+
+  RunPlan finish() && { return std::move(plan_); }
+
+ private:
+  uint32_t positionOf(Node memory) {
+    std::vector<BufferPlan>& buffers = plan_.launchPlan.buffers;
+    const auto [entry, isNew] = positions_.try_emplace(memory, buffers.size());
+    if (isNew) buffers.push_back({std::string(memory.name()), bytesOf(memory, sizes_)});
+    if (isNew && memory.is(Op::Param)) plan_.inputs.push_back(entry->second);
+    return entry->second;
+  }
+
+  const Sizes& sizes_;
+  RunPlan plan_;
+  std::unordered_map<Node, uint32_t> positions_;
+};
+
+}  // namespace
+
+Result<RunPlan> planRun(const Program& program, const Sizes& sizes) {
+  Planner planner(sizes);
+  for (const LinearKernel& kernel : program.kernels) planner.addLaunch(kernel);
+  for (const Node output : program.root.sources()) KS_TRY(planner.addOutput(output));
+  return std::move(planner).finish();
+}
+
+}  // namespace ks

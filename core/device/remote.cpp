@@ -1,0 +1,144 @@
+#include "device/remote.h"
+
+#include <fmt/format.h>
+
+#include "device/connection.h"
+#include "device/plan.h"
+#include "eval/arguments.h"
+#include "render/render.h"
+
+namespace ks {
+namespace {
+
+class RemoteDevice final : public Device {
+ public:
+  RemoteDevice(DeviceKind kind, const DeviceOptions& options)
+      : kind_(std::move(kind)), target_(findTarget(kind_.target).value()), options_(options) {}
+
+  [[nodiscard]] std::string_view name() const override { return kind_.name; }
+  [[nodiscard]] bool simulated() const override { return kind_.simulated; }
+  [[nodiscard]] int threads() const override {
+    return target_.isGpu() || options_.threads == 0 ? static_cast<int>(target_.cores) : options_.threads;
+  }
+
+  Result<> connect() {
+    if (worker_ && worker_->alive()) return {};
+    workerHasCode_ = false;
+    return Connection::start(kind_.name, options_.timeout).transform([&](auto started) {
+      worker_ = std::move(started);
+    });
+  }
+
+  Result<double> compile(const Program& program, const Code& code, const std::stop_token& stop) override {
+    program_.reset();
+    plan_.reset();
+    const Target target = targetOf(program);
+    if (target.isGpu() ? target.family != target_.family : target_.isGpu()) {
+      return fail(fmt::format("the device '{}' cannot run code for the target '{}'", name(), target.name),
+                  fmt::format("use --target {}, or another device", target_.name));
+    }
+    ensure(code.entries.size() == program.kernels.size(), "the code is rendered from the program");
+    module_ = moduleOf(code, target);
+    KS_TRY(connect());
+    Result<double> milliseconds = sendCode(stop);
+    if (milliseconds) program_ = program;
+    return milliseconds;
+  }
+
+  Result<> upload(const Arguments& arguments, const std::stop_token& stop) override {
+    plan_.reset();
+    if (!program_) return deviceFailure("nothing has been compiled for the device");
+    KS_TRY(checkArguments(*program_, arguments));
+    Result<RunPlan> plan = planRun(*program_, arguments.sizes);
+    if (!plan) return std::unexpected(std::move(plan).error());
+    plan->launchPlan.threads = threads();
+    KS_TRY(connect());
+    if (!workerHasCode_) KS_TRY(sendCode(stop));
+    KS_TRY(call({"preparing the launch", Message::of(Request::Prepare, plan->launchPlan)}, stop));
+    for (const uint64_t buffer : plan->inputs) {
+      const std::string& input = plan->launchPlan.buffers[buffer].name;
+      KS_TRY(call({.activity = fmt::format("uploading '{}'", input),
+                   .request = Message::of(Request::Upload, buffer),
+                   .upload = arguments.inputs.at(input).bytes},
+                  stop));
+    }
+    plan_ = std::move(*plan);
+    return {};
+  }
+
+  /// One request for each kernel, so that we know which one a dead worker was in.
+  Result<> run(const std::stop_token& stop) override {
+    if (!program_ || !plan_) return nothingUploaded();
+    for (uint64_t position = 0; const LinearKernel& kernel : program_->kernels) {
+      KS_TRY(
+          call({fmt::format("kernel '{}'", kernel.kernel.name()), Message::of(Request::Launch, position++)},
+               stop));
+    }
+    return {};
+  }
+
+  Result<double> time(int64_t repeats, const std::stop_token& stop) override {
+    if (!program_ || !plan_) return nothingUploaded();
+    return call<double>({fmt::format("timing '{}'", program_->name), Message::of(Request::Time, repeats)},
+                        stop);
+  }
+
+  Result<std::vector<Array>> download(const std::stop_token& stop) override {
+    if (!plan_) return nothingUploaded();
+    std::vector<Array> outputs;
+    for (const RunPlan::Output& output : plan_->outputs) {
+      KS_TRY(call({.activity = "downloading the outputs",
+                   .request = Message::of(Request::Download, uint64_t{output.buffer}),
+                   .download = outputs.emplace_back(output.dtype, output.shape).bytes},
+                  stop));
+    }
+    return outputs;
+  }
+
+ private:
+  static std::unexpected<Diagnostic> nothingUploaded() {
+    return deviceFailure("no inputs have been uploaded to the device");
+  }
+
+  Result<double> sendCode(const std::stop_token& stop) {
+    Result<double> milliseconds =
+        worker_->call<double>({"compiling", Message::of(Request::Compile, module_)}, stop);
+    workerHasCode_ = milliseconds.has_value();
+    if (workerHasCode_ && worker_->greet(stop).value().simulated != 0) kind_.simulated = true;
+    return milliseconds;
+  }
+
+  /// After a failure nobody knows what state the device is in, so the worker goes.
+  template <typename Answer = void>
+  Result<Answer> call(const Connection::Call& call, const std::stop_token& stop) {
+    Result<Answer> answer = worker_->call<Answer>(call, stop);
+    if (!answer) {
+      worker_.reset();
+      plan_.reset();
+    }
+    return answer;
+  }
+
+  DeviceKind kind_;
+  Target target_;
+  DeviceOptions options_;
+  std::unique_ptr<Connection> worker_;
+  bool workerHasCode_ = false;
+  Module module_;
+  std::optional<Program> program_;  ///< Once it has compiled.
+  std::optional<RunPlan> plan_;     ///< Once its inputs are in the worker.
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Device>> openRemote(const DeviceKind& kind, const DeviceOptions& options) {
+  auto device = std::make_unique<RemoteDevice>(kind, options);
+  KS_TRY(device->connect());
+  return device;
+}
+
+Module moduleOf(const Code& code, const Target& target) {
+  return {target.name, code.text, code.words, code.entries};
+}
+
+}  // namespace ks

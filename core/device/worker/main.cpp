@@ -1,0 +1,142 @@
+/// The worker process: serves one device on its standard input and output until the client hangs up.
+
+#include <cstdlib>
+#include <thread>
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "device/worker/protocol.h"
+
+namespace ks {
+namespace {
+
+template <typename T>
+void reply(Channel& channel, const Result<T>& result) {
+  if (!result) {
+    channel.send(Message::of(uint8_t{0}, result.error()));
+  } else if constexpr (std::is_void_v<T>) {
+    channel.send(Message::of(uint8_t{1}));
+  } else {
+    channel.send(Message::of(uint8_t{1}, *result));
+  }
+}
+
+void require(bool wellFormed) {
+  if (!wellFormed) throw Disconnected(Disconnected::Why::Garbled);
+}
+
+class Server {
+ public:
+  Server(Channel& channel, Backend& backend) : channel_(channel), backend_(backend) {}
+
+  void answer(Message request) {
+    switch (request.take<Request>()) {
+      case Request::Compile: reply(channel_, compile(request.take<Module>())); break;
+      case Request::Prepare: reply(channel_, prepare(request.take<LaunchPlan>())); break;
+      case Request::Upload: upload(position(request, buffers_)); break;
+      case Request::Launch: reply(channel_, backend_.launch(position(request, launches_))); break;
+      case Request::Time: reply(channel_, backend_.time(launches_, request.take<int64_t>())); break;
+      case Request::Download: download(position(request, buffers_)); break;
+      case Request::Translate: translate(request); break;
+      default: require(false);
+    }
+  }
+
+ private:
+  static size_t position(Message& request, size_t count) {
+    const auto position = request.take<uint64_t>();
+    require(position < count);
+    return position;
+  }
+
+  Result<double> compile(const Module& module) {
+    entries_ = buffers_ = launches_ = 0;
+    const auto start = std::chrono::steady_clock::now();
+    KS_TRY(backend_.compile(module));
+    entries_ = module.entries.size();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  Result<> prepare(const LaunchPlan& plan) {
+    require(plan.launches.size() == entries_ && plan.threads > 0);
+    for (const Launch& launch : plan.launches) {
+      for (const uint32_t buffer : launch.buffers) require(buffer < plan.buffers.size());
+    }
+    buffers_ = launches_ = 0;
+    KS_TRY(backend_.prepare(plan));
+    buffers_ = plan.buffers.size();
+    launches_ = plan.launches.size();
+    return {};
+  }
+
+  void upload(size_t buffer) {
+    channel_.receiveBytes(backend_.memory(buffer));
+    reply(channel_, backend_.toDevice(buffer));
+  }
+
+  void download(size_t buffer) {
+    const Result<> fetched = backend_.toHost(buffer);
+    reply(channel_, fetched);
+    if (fetched) channel_.sendBytes(backend_.memory(buffer));
+  }
+
+  void translate(Message& request) {
+    const auto module = request.take<Module>();
+    reply(channel_, backend_.translate(module, request.take<MachineFormat>()));
+  }
+
+  Channel& channel_;
+  Backend& backend_;
+  size_t entries_ = 0;
+  size_t buffers_ = 0;
+  size_t launches_ = 0;
+};
+
+/// A kernel may never return, so a thread of its own notices that the client is gone, however it went.
+void exitWithClient() {
+  std::thread([] {
+    pollfd input{.fd = STDIN_FILENO};
+    while (poll(&input, 1, -1) <= 0) {
+    }
+    std::_Exit(EXIT_SUCCESS);
+  }).detach();
+}
+
+int serve(std::string_view device) {
+  const rlimit noCoreFile{};
+  setrlimit(RLIMIT_CORE, &noCoreFile);
+  exitWithClient();
+  // What a driver prints must not get in among the frames.
+  Channel channel(STDIN_FILENO, dup(STDOUT_FILENO));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Result<std::unique_ptr<Backend>> backend = openBackend(device);
+  try {
+    channel.send(Message::of(kProtocolVersion));
+    reply(channel, backend.transform(
+                       [](const auto& opened) { return Greeting{opened->describe(), opened->simulated()}; }));
+    if (!backend) return EXIT_FAILURE;
+    Server server(channel, **backend);
+    while (true) server.answer(channel.receive());
+  } catch (const Disconnected& ended) {
+    return ended.why == Disconnected::Why::Closed ? EXIT_SUCCESS : EXIT_FAILURE;
+  } catch (const std::bad_alloc&) {
+    reply(channel, Result<>(fail("the worker is out of memory")));
+  } catch (const std::exception& error) {
+    reply(channel, Result<>(fail(error.what())));
+  }
+  return EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace ks
+
+int main(int argc, char** argv) try {
+  if (argc == 2 && isatty(STDOUT_FILENO) == 0) return ks::serve(argv[1]);
+  fmt::println(stderr, "Kernelscope starts its workers itself, and talks to them on their standard streams.");
+  return 2;
+} catch (...) {
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,128 @@
+#include "lab/measure.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "eval/arguments.h"
+#include "ir/walk.h"
+
+namespace ks {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Long enough that the clock and the waking of threads do not show.
+constexpr double kMinSampleMs = 1;
+constexpr int64_t kMaxBatch = int64_t{1} << 20;
+/// A few samples in a row can agree by chance, so the noise only counts from this many on.
+constexpr size_t kSamplesToJudge = 20;
+/// Caches, page tables and clock rates settle in this share of the budget.
+constexpr int kWarmUpDivisor = 20;
+
+double quantile(std::span<const double> sorted, double share) {
+  const double position = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   position - std::floor(position));
+}
+
+Timing summarise(std::span<const double> sorted, int64_t batch) {
+  const double median = quantile(sorted, 0.5);
+  const double range = quantile(sorted, 0.75) - quantile(sorted, 0.25);
+  return {sorted.front(), median, median > 0 ? range / median : 0, std::ssize(sorted), batch};
+}
+
+/// For normal noise the interquartile range is 1.349 sigma, and the median's error 1.253 sigma / sqrt(n).
+double medianError(const Timing& timing) {
+  return 1.253 / 1.349 * timing.spread / std::sqrt(static_cast<double>(timing.samples));
+}
+
+/// Runs until `until`, and for as long as it takes to find how many runs make a sample.
+Result<int64_t> warmUp(Device& device, Clock::time_point until, const std::stop_token& stop) {
+  KS_TRY(device.run(stop));  // Pays for the page faults, and names a kernel that crashes.
+  if (Clock::now() > until + std::chrono::seconds(1)) return 1;
+  for (int64_t batch = 1;;) {
+    const Result<double> ms = device.time(batch, stop);
+    if (!ms) return std::unexpected(ms.error());
+    if (*ms < kMinSampleMs && batch < kMaxBatch) {
+      batch *= 2;
+    } else if (Clock::now() >= until) {
+      return batch;
+    }
+  }
+}
+
+double elementsOf(Node tensor, const Sizes& sizes) {
+  double count = 1;
+  if (!tensor.shape()) return count;
+  for (const int64_t extent : evaluateShape(tensor.shape(), sizes)) count *= static_cast<double>(extent);
+  return count;
+}
+
+/// An extent that depends on an outer range or on data counts as its highest value.
+double iterationsOf(Nodes ranges, const Sizes& sizes) {
+  double count = 1;
+  for (const Node range : ranges) {
+    const auto isData = [](Node node) { return node.is(Op::Range) || node.shape(); };
+    const bool varies = std::ranges::any_of(topologicalOrder(range[0]), isData);
+    count *= static_cast<double>(
+        std::max<int64_t>(varies ? range[0].bounds().hi : evaluateSize(range[0], sizes), 0));
+  }
+  return count;
+}
+
+/// The operations in one evaluation of a node.
+double flopsOf(Node node, const Sizes& sizes) {
+  const double lanes = node.dtype().lanes;
+  if (node.is(Op::Reduce)) {
+    const Nodes values = node[0].is(Op::Tuple) ? node[0].sources() : node.sources().first(1);
+    double each = 0;
+    for (const Node value : values) each += value.dtype().isFloat() ? value.dtype().lanes : 0;
+    return each * iterationsOf(node.loops(), sizes);
+  }
+  if (!node.dtype().isFloat()) return 0;
+  switch (node.op()) {
+    case Op::ReduceAxis:
+    case Op::ScanAxis: return elementsOf(node[0], sizes);
+    case Op::Scan: return lanes;
+    case Op::Horizontal: return node[0].dtype().lanes - 1;
+    case Op::MulAcc: return 2 * lanes * elementsOf(node, sizes);
+    case Op::Cast:
+    case Op::Bitcast:
+    case Op::Where: return 0;
+    default: return isElementwise(node.op()) ? lanes * elementsOf(node, sizes) : 0;
+  }
+}
+
+}  // namespace
+
+Result<Timing> measure(Device& device, const MeasureOptions& options, const std::stop_token& stop) {
+  const Clock::time_point start = Clock::now();
+  const Result<int64_t> batch = warmUp(device, start + options.budget / kWarmUpDivisor, stop);
+  if (!batch) return std::unexpected(batch.error());
+  std::vector<double> sorted;
+  while (true) {
+    const Result<double> ms = device.time(*batch, stop);
+    if (!ms) return std::unexpected(ms.error());
+    const double sample = *ms / static_cast<double>(*batch);
+    sorted.insert(std::ranges::upper_bound(sorted, sample), sample);
+    const Timing timing = summarise(sorted, *batch);
+    const bool isQuiet = sorted.size() >= kSamplesToJudge && medianError(timing) <= options.noise;
+    if (isQuiet || Clock::now() >= start + options.budget) return timing;
+  }
+}
+
+Work countWork(const Program& program, const Sizes& sizes) {
+  Work work;
+  for (const Node node : topologicalOrder(program.root)) {
+    if (const double flops = flopsOf(node, sizes); flops > 0) {
+      work.flops += flops * iterationsOf(node.openRanges(), sizes);
+    }
+    if (node.is(Op::Param)) work.bytes += elementsOf(node, sizes) * node.dtype().bytes();
+  }
+  for (const Node output : program.root.sources())
+    work.bytes += elementsOf(output, sizes) * output.dtype().bytes();
+  return work;
+}
+
+}  // namespace ks

@@ -1,0 +1,155 @@
+/// Loads and stores. A closed gate keeps them away from memory: by a branch, or by a mask.
+
+#include "ir/build.h"
+#include "render/llvm/function.h"
+
+namespace ks::llvm_ir {
+namespace {
+
+/// One load or store, in the ways that it can be written.
+class Access {
+ public:
+  Access(Function& function, Node node)
+      : function_(function),
+        node_(node),
+        gate_(gateOf(node)),
+        stored_(storageType(node.is(Op::Load) ? node.dtype() : node[2].dtype())) {}
+
+  Value load(std::string_view role) {
+    if (!gate_) return read(role);
+    if (staysInRegisters()) return function_.select(role, function_[gate_], read("old"), zero(stored_));
+    if (gate_.dtype().isVector() && hasMaskedLoads()) return readMasked(role);
+    const Blocks blocks = branchOnGate();
+    const Value whole = read("whole");
+    const Value rest = enterOtherwise(blocks) ? readMasked("part") : zero(stored_);
+    rejoin(blocks);
+    return function_.emit(role, stored_, "phi {} [{}, %{}], [{}, %{}]", typeName(stored_), whole.text,
+                          blocks.open, rest.text, blocks.otherwise);
+  }
+
+  void store(const Value& value) {
+    if (!gate_) {
+      write(value);
+    } else if (staysInRegisters()) {
+      write(function_.select("new", function_[gate_], value, read("old")));
+    } else {
+      // Where there are masked stores they are slow, most of all on AMD's processors.
+      const Blocks blocks = branchOnGate();
+      write(value);
+      if (enterOtherwise(blocks)) writeMasked(value);
+      rejoin(blocks);
+    }
+  }
+
+ private:
+  struct Blocks {
+    std::string open;       ///< Runs if every lane is open.
+    std::string otherwise;  ///< Leads to `done` if not.
+    std::string done;
+  };
+
+  Blocks branchOnGate() {
+    const bool masked = gate_.dtype().isVector();
+    Blocks blocks{function_.fresh("open"), masked ? function_.fresh("masked") : function_.block(),
+                  function_.fresh("done")};
+    Value open = function_[gate_];
+    if (masked) open = function_.intrinsic("all", "vector.reduce.and", kBool, {open});
+    function_.branch(open, blocks.open, masked ? blocks.otherwise : blocks.done);
+    function_.startBlock(blocks.open);
+    return blocks;
+  }
+
+  /// Goes on to the block for a gate that is open in some lanes, if there can be one.
+  bool enterOtherwise(const Blocks& blocks) {
+    if (!gate_.dtype().isVector()) return false;
+    function_.jump(blocks.done);
+    function_.startBlock(blocks.otherwise);
+    return true;
+  }
+
+  void rejoin(const Blocks& blocks) {
+    function_.jump(blocks.done);
+    function_.startBlock(blocks.done);
+  }
+
+  /// A masked access would pin registers to the stack. One that is in bounds anyway needs no mask.
+  [[nodiscard]] bool staysInRegisters() const {
+    const Node memory = memoryOf(node_[0]);
+    return memory.is(Op::DefineReg) &&
+           node_[1].bounds().within({0, registerCount(memory).value_or(0) - stored_.lanes});
+  }
+
+  /// AVX masks 32- and 64-bit lanes, AVX-512 all. Elsewhere LLVM branches on each lane.
+  [[nodiscard]] bool hasMaskedLoads() const {
+    const Target& target = function_.target();
+    return target.family == Family::X86 && target.vectorBytes >= (stored_.bytes() >= 4 ? 32 : 64);
+  }
+
+  /// The first lane of a masked access may lie outside its memory.
+  std::string address(bool inBounds) {
+    Value offset = function_[node_[1]];
+    if (offset.dtype.isUnsigned() && offset.dtype.bits() < 64) {
+      offset = function_.convert("offset", "zext", offset, Scalar::I64);
+    }
+    return function_
+        .emit("at", kVoid, "getelementptr {}{}, ptr {}, {}", inBounds ? "inbounds " : "",
+              typeName(stored_.element()), function_[node_[0]].text, offset)
+        .text;
+  }
+
+  Value read(std::string_view role) {
+    return function_.emit(role, stored_, "load {}, ptr {}, align {}", typeName(stored_), address(true),
+                          stored_.bytes());
+  }
+
+  void write(const Value& value) {
+    function_.writer().line("  store {}, ptr {}, align {}", value, address(true), stored_.bytes());
+  }
+
+  Value readMasked(std::string_view role) {
+    const std::string type = typeName(stored_);
+    const std::string callee = fmt::format("{} @llvm.masked.load.{}.p0", type, mangledName(stored_));
+    function_.declare(fmt::format("{}(ptr, {}, {})", callee, typeName(gate_.dtype()), type));
+    return function_.emit(role, stored_, "call {}(ptr align {} {}, {}, {})", callee, stored_.bytes(),
+                          address(false), function_[gate_], zero(stored_));
+  }
+
+  void writeMasked(const Value& value) {
+    const std::string callee = fmt::format("void @llvm.masked.store.{}.p0", mangledName(stored_));
+    function_.declare(fmt::format("{}({}, ptr, {})", callee, typeName(stored_), typeName(gate_.dtype())));
+    function_.writer().line("  call {}({}, ptr align {} {}, {})", callee, value, stored_.bytes(),
+                            address(false), function_[gate_]);
+  }
+
+  Function& function_;
+  Node node_;
+  Node gate_;
+  DType stored_;
+};
+
+}  // namespace
+
+std::optional<int64_t> registerCount(Node registers) {
+  int64_t count = 1;
+  for (const Node extent : registers.shape().sources()) {
+    const std::optional<int64_t> length = extent.asInteger();
+    if (!length || *length < 0 || __builtin_mul_overflow(count, *length, &count)) return std::nullopt;
+  }
+  return count;
+}
+
+DType storageType(DType dtype) { return dtype.isBool() ? dtype.withScalar(Scalar::U8) : dtype; }
+
+Value renderLoad(Function& function, Node load) {
+  if (!load.dtype().isBool()) return Access(function, load).load("");
+  const Value byte = Access(function, load).load("byte");
+  return function.compare("", "ne", byte, zero(byte.dtype));
+}
+
+void renderStore(Function& function, Node store) {
+  const Value value = function[store[2]];
+  Access(function, store)
+      .store(value.dtype.isBool() ? function.convert("byte", "zext", value, Scalar::U8) : value);
+}
+
+}  // namespace ks::llvm_ir

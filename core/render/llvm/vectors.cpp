@@ -1,0 +1,84 @@
+/// The ops that move values between lanes.
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <fmt/ranges.h>
+
+#include "render/llvm/function.h"
+
+namespace ks::llvm_ir {
+namespace {
+
+Value broadcast(Function& function, std::string_view role, const Value& x, int lanes) {
+  const DType dtype = x.dtype.withLanes(lanes);
+  const Value first = function.emit("lane", dtype, "insertelement {} poison, {}, i32 0", typeName(dtype), x);
+  return function.emit(role, dtype, "shufflevector {}, {} poison, <{} x i32> zeroinitializer", first,
+                       typeName(dtype), lanes);
+}
+
+Value ramp(Function& function, Node node) {
+  const DType dtype = node.dtype();
+  const std::optional<int64_t> stride = node[1].asInteger();
+  std::vector<Value> steps;
+  for (uint64_t lane = 0; lane < dtype.lanes; ++lane) {
+    steps.push_back(integerConstant(dtype.element(), static_cast<int64_t>(lane * stride.value_or(1))));
+  }
+  Value offsets{dtype, fmt::format("<{}>", fmt::join(steps, ", "))};
+  if (!stride) {
+    offsets =
+        function.binary("steps", "mul", broadcast(function, "by", function[node[1]], dtype.lanes), offsets);
+  }
+  return function.binary("", "add", broadcast(function, "base", function[node[0]], dtype.lanes), offsets);
+}
+
+/// Whether a `vectorize` takes the same lane from each row of a square of vectors.
+bool isColumn(Node node) {
+  return std::has_single_bit(node.size()) && std::ranges::all_of(node.sources(), [&](Node lane) {
+           return lane.is(Op::Gep) && lane[0].dtype() == node.dtype() && lane.arg() == node[0].arg();
+         });
+}
+
+/// Merges rows in pairs, one bit of the column's number at a time. The columns of a square share all
+/// but their last shuffles, so a whole transpose takes n log n of them.
+Value column(Function& function, Node node) {
+  const int size = node.dtype().lanes;
+  const int wanted = static_cast<int>(node[0].integer());
+  std::vector<Value> rows;
+  for (const Node lane : node.sources()) rows.push_back(function[lane[0]]);
+  for (int bit = 1; bit < size; bit *= 2) {
+    std::vector<int> lanes(size);
+    std::ranges::iota(lanes, 0);
+    for (int& lane : lanes) lane = ((lane & bit) != 0 ? size : 0) + ((lane & ~bit) | (wanted & bit));
+    for (int row = 0; row < size; row += 2 * bit) {
+      rows[row] = function.shuffle(2 * bit == size ? "" : "rows", rows[row], rows[row + bit], lanes);
+    }
+  }
+  return rows[0];
+}
+
+/// LLVM turns these insertions into a shuffle if the lanes come from one or two vectors.
+Value insertLanes(Function& function, Node node) {
+  Value vector{node.dtype(), "poison"};
+  for (size_t lane = 0; lane < node.size(); ++lane) {
+    vector = function.emit(lane + 1 == node.size() ? "" : "lane", node.dtype(),
+                           "insertelement {}, {}, i32 {}", vector, function[node[lane]], lane);
+  }
+  return vector;
+}
+
+}  // namespace
+
+Value renderVectorOp(Function& function, Node node) {
+  switch (node.op()) {
+    case Op::Splat: return broadcast(function, "", function[node[0]], node.dtype().lanes);
+    case Op::Ramp: return ramp(function, node);
+    case Op::Vectorize: return isColumn(node) ? column(function, node) : insertLanes(function, node);
+    case Op::Gep:
+      return function.emit("", node.dtype(), "extractelement {}, i32 {}", function[node[0]], node.integer());
+    default: throw InternalError("the LLVM renderer knows every vector op");
+  }
+}
+
+}  // namespace ks::llvm_ir
