@@ -11,6 +11,8 @@
 
 namespace ks {
 
+struct RunResult;
+
 /// Positions in `Compilation::branches`.
 inline constexpr size_t kCpuBranch = 0;
 inline constexpr size_t kPtxBranch = 1;
@@ -18,6 +20,7 @@ inline constexpr size_t kVulkanBranch = 2;
 inline constexpr size_t kBranchCount = 3;
 
 /// `Open`, `OpenExample` and `OpenText` refuse to drop unsaved changes unless `discard` is set.
+/// Going to another document resets the options that name parts of the old one.
 struct Open {
   std::string path;
   bool discard = false;
@@ -31,6 +34,8 @@ struct OpenText {
   std::string name = "untitled.py";
   std::string text;
   bool discard = false;
+  /// The text stands for the REPL's last line. The options stay, and those that do not fit it are ignored.
+  bool scratch = false;
 };
 struct Edit {
   std::string text;  ///< The whole of it.
@@ -88,9 +93,13 @@ struct Run {
   bool check = true;          ///< Then compare its outputs with the reference evaluator's.
   bool timeLowering = false;  ///< Also lower it afresh a few times, and time that.
   bool atStep = false;        ///< Interpret the graph as it stands at the current step, and use no device.
+  /// Called on another thread when the outputs and the time are there, before the check.
+  std::function<void(const RunResult&)> onOutputs;
 };
 /// Stops the run that is under way, and drops the REPL lines that wait.
 struct Cancel {};
+/// Finds out which devices work here.
+struct ProbeDevices {};
 
 /// A line for the REPL. Lines are carried out in order, each when the one before it has finished.
 struct Enter {
@@ -107,6 +116,6 @@ struct Compute {
 
 using Command =
     std::variant<Open, OpenExample, OpenText, Edit, Save, SetOptions, ShowBranch, GoToStep, GoToPass,
-                 MoveSteps, MovePasses, Select, Run, Cancel, Enter, ClearTranscript, Compute>;
+                 MoveSteps, MovePasses, Select, Run, Cancel, ProbeDevices, Enter, ClearTranscript, Compute>;
 
 }  // namespace ks

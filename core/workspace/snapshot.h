@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "device/device.h"
 #include "passes/pipeline.h"
 #include "render/code.h"
 #include "syntax/uop.h"
@@ -19,6 +20,7 @@ struct Document {
   SourceFile file;   ///< The text, and the name that messages call it by.
   std::string path;  ///< Empty until it is saved, if it is an example or new.
   bool modified = false;
+  bool scratch = false;  ///< See `OpenText::scratch`.
   /// Rises each time that a document is opened, and never for an `Edit`: an editor reloads when it does.
   uint64_t generation = 0;
 
@@ -128,7 +130,7 @@ struct Console {
   std::vector<std::shared_ptr<const TranscriptEntry>> transcript;
   bool continuing = false;         ///< A `def` or a bracket is open, so the prompt is `...`.
   bool quit = false;               ///< `:quit` was entered.
-  std::vector<std::string> names;  ///< What the Python lines have defined.
+  std::vector<std::string> lines;  ///< The Python lines that have bound names.
 };
 
 struct Snapshot {
@@ -149,6 +151,7 @@ struct Snapshot {
 
   std::shared_ptr<const RunResult> run;  ///< The latest, if there has been one.
   std::shared_ptr<const Console> console = std::make_shared<Console>();
+  std::vector<DeviceInfo> devices;  ///< Empty until `ProbeDevices`.
   /// Why the last command given to `Workspace::send` was refused, if it was.
   std::shared_ptr<const Diagnostic> refusal;
 

@@ -1,0 +1,184 @@
+#include "workspace/compile.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "frontend/kernel.h"
+#include "ir/walk.h"
+#include "render/render.h"
+#include "syntax/file.h"
+#include "workspace/guarded.h"
+#include "workspace/targets.h"
+#include "workspace/words.h"
+
+namespace ks {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kMostThreads = 1024;
+
+double millisecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+std::vector<std::string> sizeNames(const Program& program) {
+  std::vector<std::string> names;
+  for (NodeId id = 0; id < program.graph->size(); ++id) {
+    if (const Node node = (*program.graph)[id]; node.is(Op::DefineVar)) names.emplace_back(node.name());
+  }
+  return names;
+}
+
+Result<Program> readGraph(const Document& document, const Options& options) {
+  Result<Program> program = readUop(document.file);
+  KS_TRY(program);
+  if (!options.kernel.empty() && options.kernel != program->name && !document.scratch) {
+    return failUnknown("kernel", options.kernel, {&program->name, 1});
+  }
+  const std::vector<std::string> sizes = sizeNames(*program);
+  for (const auto& [name, text] : options.values) {
+    if (!std::ranges::contains(sizes, name)) {
+      if (document.scratch) continue;
+      return failUnknown("run-time size", name, sizes);
+    }
+    const Result<int64_t> value = parseInteger(text);
+    KS_TRY(value);
+    program->sizes[name] = *value;
+  }
+  return program;
+}
+
+Result<> checkInputNames(const Program& program, const Options& options) {
+  std::vector<std::string> names;
+  for (const Input& input : program.inputs) names.emplace_back(input.param.name());
+  for (const auto& [name, path] : options.inputs) {
+    if (!std::ranges::contains(names, name)) return failUnknown("input", name, names);
+  }
+  return {};
+}
+
+/// What a user can still step through when a pass fails.
+std::shared_ptr<const Lowering> passesThatWork(const Program& start) {
+  std::shared_ptr<const Lowering> longest;
+  for (const Pass& pass : pipeline()) {
+    Result<Lowering> lowering = guarded([&] { return lower(start, {.untilPass = std::string(pass.name)}); });
+    if (!lowering && longest) break;
+    if (lowering) longest = std::make_shared<Lowering>(std::move(*lowering));
+  }
+  return longest;
+}
+
+}  // namespace
+
+Result<> checkOptions(const Options& options) {
+  const std::vector<std::string> devices = deviceNames();
+  const std::string device = options.deviceName();
+  if (!std::ranges::contains(devices, device.substr(0, device.find(':')))) KS_TRY(impliedTarget(device));
+  if (!options.target.empty()) KS_TRY(findTarget(options.target));
+  if (options.threads < 0 || options.threads > kMostThreads) {
+    return fail(
+        fmt::format("the number of threads must be from 1 to {}, or 0 for one for each core", kMostThreads));
+  }
+  if (options.timeoutSeconds && !(*options.timeoutSeconds > 0)) return fail("the timeout must be above 0");
+  // A disabled rule may be one from a graph file's header, so those are checked with the document.
+  Result<Settings> settings = withOptions({}, options);
+  KS_TRY(settings);
+  settings->disabledRules.clear();
+  return checkRules(*settings);
+}
+
+Result<Settings> withOptions(Settings settings, const Options& options) {
+  for (const std::string& path : options.ruleFiles) {
+    Result<SourceFile> file = readFile(path);
+    KS_TRY(file);
+    // A graph file may hold a copy of the same rules in its header.
+    std::erase_if(settings.addedRules, [&](const SourceFile& own) {
+      return own.name == file->name || trim(own.text) == trim(file->text);
+    });
+    settings.addedRules.push_back(std::move(*file));
+  }
+  for (const std::string& rule : options.disabledRules) {
+    if (!std::ranges::contains(settings.disabledRules, rule)) settings.disabledRules.push_back(rule);
+  }
+  settings.fastMath = settings.fastMath || options.fastMath;
+  return settings;
+}
+
+Result<> checkRules(const Settings& settings) {
+  if (settings.addedRules.empty() && settings.disabledRules.empty()) return {};
+  const Result<std::vector<Rule>> rules = listRules(settings);
+  KS_TRY(rules);
+  std::vector<std::string> names;
+  for (const Rule& rule : *rules) names.push_back(rule.name);
+  for (const std::string& name : settings.disabledRules) {
+    if (!std::ranges::contains(names, name)) return failUnknown("rule", name, names);
+  }
+  return {};
+}
+
+Result<Program> readDocument(const Document& document, const Options& options) {
+  Result<Program> program =
+      document.isGraph()
+          ? readGraph(document, options)
+          : readKernel(document.file, {options.kernel, {options.values.begin(), options.values.end()}});
+  KS_TRY(program);
+  if (!document.scratch) KS_TRY(checkInputNames(*program, options));
+  Result<Settings> settings = withOptions(program->settings, options);
+  KS_TRY(settings);
+  KS_TRY(checkRules(*settings));
+  program->settings = std::move(*settings);
+  return program;
+}
+
+Branch lowerBranch(const Program& start, const Options& options, size_t branch) {
+  Branch result;
+  if (const Result<Target> target = branchTarget(start, options, branch)) result.target = target->name;
+  const Result<Program> program = branchStart(start, options, branch);
+  if (!program) {
+    result.failure = program.error();
+    return result;
+  }
+  const Clock::time_point began = Clock::now();
+  Result<Lowering> lowering = guarded([&] { return lower(*program); });
+  result.milliseconds = millisecondsSince(began);
+  if (lowering) {
+    result.lowering = std::make_shared<Lowering>(std::move(*lowering));
+  } else {
+    result.failure = lowering.error();
+    result.lowering = passesThatWork(*program);
+  }
+  return result;
+}
+
+void renderBranch(Branch& branch) {
+  if (branch.failure) return;
+  const Clock::time_point began = Clock::now();
+  Result<Code> code = guarded([&] { return render(branch.lowering->program); });
+  branch.milliseconds += millisecondsSince(began);
+  if (code) {
+    branch.code = std::make_shared<Code>(std::move(*code));
+  } else {
+    branch.failure = code.error();
+  }
+}
+
+Result<double> timeLowering(const Document& document, const Options& options, size_t branch) {
+  constexpr size_t kLowerings = 5;
+  std::vector<double> times;
+  while (times.size() < kLowerings) {
+    const Clock::time_point began = Clock::now();
+    const Result<Program> start = readDocument(document, options);
+    KS_TRY(start);
+    Branch lowered = lowerBranch(*start, options, branch);
+    renderBranch(lowered);
+    if (lowered.failure) return std::unexpected(*lowered.failure);
+    times.push_back(millisecondsSince(began));
+  }
+  std::ranges::sort(times);
+  return times[kLowerings / 2];
+}
+
+}  // namespace ks

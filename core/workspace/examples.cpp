@@ -1,0 +1,32 @@
+#include "workspace/examples.h"
+
+namespace ks {
+
+namespace embedded {
+std::string_view softmaxExample();
+std::string_view matmulExample();
+std::string_view layernormExample();
+std::string_view geluExample();
+std::string_view blurExample();
+std::string_view attentionExample();
+std::string_view saxpyExample();
+}  // namespace embedded
+
+namespace {
+
+Example example(std::string_view name, std::string_view text) {
+  const size_t begin = text.find_first_not_of('"');
+  return {name, text.substr(begin, text.find_first_of("\"\n", begin) - begin), text};
+}
+
+}  // namespace
+
+std::vector<Example> examples() {
+  using namespace embedded;
+  return {example("softmax", softmaxExample()),     example("matmul", matmulExample()),
+          example("layernorm", layernormExample()), example("gelu", geluExample()),
+          example("blur", blurExample()),           example("attention", attentionExample()),
+          example("saxpy", saxpyExample())};
+}
+
+}  // namespace ks

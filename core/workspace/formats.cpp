@@ -1,0 +1,75 @@
+#include "workspace/formats.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/ranges.h>
+
+#include "render/render.h"
+#include "workspace/targets.h"
+#include "workspace/words.h"
+
+namespace ks {
+namespace {
+
+Result<std::string> writeText(const Branch& branch, const std::stop_token& /*stop*/) {
+  return branch.code->text;
+}
+
+Result<std::string> writeWords(const Branch& branch, const std::stop_token& /*stop*/) {
+  const std::vector<uint32_t>& words = branch.code->words;
+  return std::string(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
+}
+
+Result<std::string> writeAssembly(const Branch& branch, const std::stop_token& stop) {
+  return assembly(*branch.code, targetOf(branch.lowering->program), stop);
+}
+
+Result<std::string> writeObject(const Branch& branch, const std::stop_token& stop) {
+  return objectFile(*branch.code, targetOf(branch.lowering->program), stop);
+}
+
+constexpr bool kText = false;
+constexpr bool kBinary = true;
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"llvm", Family::X86, kText, writeText},
+    {"asm", Family::X86, kText, writeAssembly},
+    {"obj", Family::X86, kBinary, writeObject},
+    {"mlir", Family::X86},
+    {"c", Family::X86},
+    {"ptx", Family::Ptx, kText, writeText},
+    {"spirv", Family::Vulkan, kText, writeText},
+    {"spv", Family::Vulkan, kBinary, writeWords},
+});
+
+}  // namespace
+
+std::vector<std::string> formatNames() {
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) {
+    if (format.write != nullptr) names.emplace_back(format.name);
+  }
+  return names;
+}
+
+Result<Format> findFormat(std::string_view name) {
+  const auto* found = std::ranges::find(kFormats, name, &Format::name);
+  if (found == kFormats.end()) return failUnknown("format", name, formatNames());
+  if (found->write == nullptr) {
+    return fail(fmt::format("the format {} is not implemented yet", name),
+                fmt::format("choose from {}", fmt::join(formatNames(), ", ")));
+  }
+  return *found;
+}
+
+Result<std::string> emit(Workspace& workspace, const Format& format, const std::stop_token& stop) {
+  const size_t branch = branchOf(format.family);
+  KS_TRY(workspace.perform(Compute{Compute::Part::Code, branch}));
+  const std::shared_ptr<const Compilation> compilation = workspace.snapshot()->compilation;
+  if (!compilation || !compilation->branches[branch].code)
+    return fail("the text has changed in the meantime");
+  return format.write(compilation->branches[branch], stop);
+}
+
+}  // namespace ks

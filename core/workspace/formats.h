@@ -1,0 +1,25 @@
+/// The forms in which generated code can be written out.
+#pragma once
+
+#include <span>
+#include <stop_token>
+
+#include "workspace/workspace.h"
+
+namespace ks {
+
+struct Format {
+  std::string_view name;
+  Family family;  ///< `X86` stands for every CPU.
+  bool binary = false;
+  Result<std::string> (*write)(const Branch& branch, const std::stop_token& stop) = nullptr;
+};
+
+/// Those that can be written.
+std::vector<std::string> formatNames();
+Result<Format> findFormat(std::string_view name);
+
+/// The code of the workspace's branch for that format.
+Result<std::string> emit(Workspace& workspace, const Format& format, const std::stop_token& stop = {});
+
+}  // namespace ks

@@ -1,0 +1,100 @@
+#include "workspace/kin.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ir/walk.h"
+
+namespace ks {
+namespace {
+
+const Graph& graphOf(const Compilation& compilation, size_t branch) {
+  const std::shared_ptr<const Lowering>& lowering = compilation.branches[branch].lowering;
+  return *(lowering ? lowering->program : compilation.start).graph;
+}
+
+/// A replay that stops inside a pass makes copies of its own, to have a root. The whole lowering knows
+/// those only by the nodes that they are copies of.
+NodeId inWholeLowering(Node node, const Graph& whole) {
+  const bool shared = node.id() < whole.size() && whole[node.id()].hash() == node.hash();
+  return shared ? node.id() : node.graph().origins().lineage(node.id());
+}
+
+std::vector<size_t> linesOf(const Code& code, const std::vector<NodeId>& nodes) {
+  std::vector<size_t> lines;
+  for (size_t line = 0; line < code.lineNodes.size(); ++line) {
+    const std::optional<NodeId> node = code.lineNodes[line];
+    if (node && std::ranges::binary_search(nodes, *node)) lines.push_back(line);
+  }
+  return lines;
+}
+
+std::vector<NodeId> nodesInView(const StepView& view, const Graph& whole, const std::vector<NodeId>& nodes) {
+  std::vector<NodeId> present;
+  for (const Node node : topologicalOrder(view.program().root)) {
+    if (std::ranges::binary_search(nodes, inWholeLowering(node, whole))) present.push_back(node.id());
+  }
+  std::ranges::sort(present);
+  return present;
+}
+
+std::vector<Span> spansOf(const std::vector<NodeId>& nodes, const Origins& origins) {
+  std::vector<Span> spans;
+  for (const NodeId node : nodes) {
+    for (const Span span : origins.spansOf(node)) {
+      if (!std::ranges::contains(spans, span)) spans.push_back(span);
+    }
+  }
+  std::ranges::sort(spans, {}, [](Span span) { return std::pair(span.begin, span.end); });
+  return spans;
+}
+
+}  // namespace
+
+Result<Anchor> anchorOf(const Selection& selection, const Compilation& compilation, const StepView* view) {
+  if (const auto* source = std::get_if<SelectedSource>(&selection)) {
+    return Anchor{compilation.chosenBranch, compilation.start.graph->origins().nodesAt(source->offset)};
+  }
+  if (const auto* picked = std::get_if<SelectedNode>(&selection)) {
+    if (view == nullptr || picked->node >= view->program().graph->size()) {
+      return fail(fmt::format("the graph has no node {}", picked->node));
+    }
+    const Node node = (*view->program().graph)[picked->node];
+    return Anchor{view->branch, {inWholeLowering(node, graphOf(compilation, view->branch))}};
+  }
+  if (const auto* picked = std::get_if<SelectedLine>(&selection)) {
+    const Code* code =
+        picked->branch < kBranchCount ? compilation.branches[picked->branch].code.get() : nullptr;
+    if (code == nullptr || picked->line >= code->lineNodes.size()) {
+      return fail(fmt::format("the code has no line {}", picked->line + 1));
+    }
+    if (const std::optional<NodeId> node = code->lineNodes[picked->line])
+      return Anchor{picked->branch, {*node}};
+  }
+  return Anchor{};
+}
+
+Kin findKin(const Anchor& anchor, const Compilation& compilation, const StepView* view) {
+  if (anchor.nodes.empty()) return {};
+  const Origins& origins = graphOf(compilation, anchor.branch).origins();
+  const std::vector<NodeId> ancestors = origins.ancestors(anchor.nodes);
+  const std::span shared(ancestors.begin(),
+                         std::ranges::lower_bound(ancestors, compilation.start.graph->size()));
+
+  Kin kin{.spans = spansOf(anchor.nodes, origins)};
+  for (size_t branch = 0; branch < kBranchCount; ++branch) {
+    const Graph& graph = graphOf(compilation, branch);
+    std::vector<NodeId> nodes;
+    if (branch == anchor.branch) {
+      std::ranges::set_union(ancestors, origins.descendants(anchor.nodes), std::back_inserter(nodes));
+    } else {
+      nodes = graph.origins().descendants(shared);
+    }
+    if (const auto& code = compilation.branches[branch].code) kin.lines[branch] = linesOf(*code, nodes);
+    if (view != nullptr && view->branch == branch) kin.nodes = nodesInView(*view, graph, nodes);
+  }
+  return kin;
+}
+
+}  // namespace ks

@@ -1,0 +1,21 @@
+/// Follows a selection through the origins of nodes into the source, the graph and every branch's code.
+#pragma once
+
+#include "workspace/snapshot.h"
+
+namespace ks {
+
+/// What was selected, as nodes of one branch's whole lowering. It holds while the current step changes.
+struct Anchor {
+  size_t branch = kCpuBranch;
+  std::vector<NodeId> nodes;
+};
+
+/// `view` is what a `SelectedNode` was picked from. It may be null.
+Result<Anchor> anchorOf(const Selection& selection, const Compilation& compilation, const StepView* view);
+
+/// Within the anchor's branch, kin are its ancestors and descendants. In the other branches, they are the
+/// descendants of those of its ancestors that all branches share.
+Kin findKin(const Anchor& anchor, const Compilation& compilation, const StepView* view);
+
+}  // namespace ks

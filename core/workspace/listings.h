@@ -1,0 +1,31 @@
+/// The texts that the command line and the REPL both print. Each ends in a newline, unless it is empty.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "workspace/snapshot.h"
+
+namespace ks {
+
+/// Rows with their columns aligned.
+std::string tableText(const std::vector<std::vector<std::string>>& rows);
+
+std::string devicesText(std::span<const DeviceInfo> devices);
+std::string passesText();
+std::string rulesText(std::span<const Rule> rules, const Settings& settings);
+
+/// One line for each step, or for those whose pass or rule has the name `only`.
+std::string traceText(const Lowering& lowering, std::string_view only = {});
+/// The step's number, pass and rule, what it changed and why.
+std::string stepText(const StepView& view, size_t steps);
+std::string outlineText(std::span<const OutlineLine> outline);
+
+/// The type and the values of each output.
+std::string outputsText(const RunResult& run);
+std::string timeText(const RunResult& run);
+/// The time with its minimum, and how long lowering and compiling took.
+std::string benchText(const RunResult& run);
+std::string checkText(const RunCheck& check);
+
+}  // namespace ks

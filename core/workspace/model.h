@@ -1,0 +1,86 @@
+/// The document, the options and all that follows from them, computed when it is first needed.
+/// It knows nothing of threads: `Workspace` gives it one of its own.
+#pragma once
+
+#include "workspace/kin.h"
+#include "workspace/runner.h"
+#include "workspace/timeline.h"
+#include "workspace/workspace.h"
+
+namespace ks {
+
+class Model {
+ public:
+  explicit Model(Workspace::Mode mode) : live_(mode == Workspace::Mode::Live) {}
+
+  // A command that fails changes nothing.
+  Result<> apply(const Open& command);
+  Result<> apply(const OpenExample& command);
+  Result<> apply(const OpenText& command);
+  Result<> apply(const Edit& command);
+  Result<> apply(const Save& command);
+  Result<> apply(const SetOptions& command);
+  Result<> apply(const ShowBranch& command);
+  Result<> apply(const GoToStep& command);
+  Result<> apply(const GoToPass& command);
+  Result<> apply(const MoveSteps& command);
+  Result<> apply(const MovePasses& command);
+  Result<> apply(const Select& command);
+  Result<> apply(const Compute& command);
+
+  /// The options that a run uses: at a step, its device is the interpreter.
+  [[nodiscard]] Options optionsFor(const Run& command) const;
+  Result<RunJob> plan(const Run& command);
+
+  /// In a live workspace, computes whatever is out of date.
+  void settle();
+
+  /// Copies what commands change directly, and is always consistent.
+  void describeDocument(Snapshot& snapshot) const;
+  /// Copies what follows from that, and is consistent after `settle`.
+  void describeResults(Snapshot& snapshot) const;
+
+ private:
+  Result<> replaceDocument(Document document, bool discard);
+  void setDocument(Document document);
+
+  /// Reads the present text, and fails if it is wrong.
+  Result<> read();
+  /// The same, but the last good result will do.
+  Result<> readOrKeep();
+  /// A branch as far as `part`, which is `Lowering` or `Code`.
+  const Branch& branch(size_t index, Compute::Part part);
+  Result<> lowerChosenBranch();
+  /// Of the branch that is shown.
+  Result<const Trace*> trace();
+
+  Result<> goTo(const LowerOptions& stop);
+  Result<> replay(const LowerOptions& stop);
+  Result<> updateView();
+  void updateKin();
+  void clearSelection();
+
+  bool live_;
+  std::shared_ptr<const Document> document_ = std::make_shared<Document>();
+  std::string savedText_;
+  Options options_;
+  uint64_t revision_ = 0;
+
+  uint64_t readRevision_ = 0;
+  std::vector<std::string> kernels_;
+  std::optional<Diagnostic> readFailure_;
+  std::shared_ptr<const Compilation> compilation_;
+  Options compiledWith_;
+
+  size_t shownBranch_ = kCpuBranch;
+  Position position_;
+  std::shared_ptr<const StepView> view_;  ///< Of `compilation_` and `shownBranch_`, or null.
+  std::optional<Position> viewedAt_;
+  std::optional<Diagnostic> viewFailure_;
+
+  Selection selection_;
+  Anchor anchor_;
+  std::shared_ptr<const Kin> kin_;  ///< Null when it is out of date.
+};
+
+}  // namespace ks

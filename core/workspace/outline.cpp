@@ -1,0 +1,120 @@
+#include "workspace/outline.h"
+
+#include <ranges>
+#include <unordered_map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "ir/build.h"
+#include "ir/describe.h"
+#include "ir/nest.h"
+
+namespace ks {
+namespace {
+
+bool isListed(Node node) {
+  switch (node.op()) {
+    case Op::Kernel:
+    case Op::Stage:
+    case Op::Reduce:
+    case Op::Scan:
+    case Op::End:
+    case Op::Store: return true;
+    default: return false;
+  }
+}
+
+OutlineLine lineFor(Node node, int depth) {
+  OutlineLine line{.depth = depth, .node = node.id()};
+  switch (node.op()) {
+    case Op::Range:
+      line.text = fmt::format("for {} in 0..{}", node.name(), expressionText(node[0]));
+      if (node.axisKind() != AxisKind::Loop) line.remark = name(node.axisKind());
+      break;
+    case Op::Stage:
+      line.text = fmt::format("stage {}: {}", node.name(), typeName(node));
+      if (node.space() != Space::Undecided) line.remark = name(node.space());
+      break;
+    case Op::Kernel: line.text = fmt::format("kernel {}", node.name()); break;
+    case Op::Store:
+      line.text = fmt::format("store {}: {}", memoryOf(node[0]).name(), typeName(node[2]));
+      break;
+    default: line.text = fmt::format("{} {}", info(node.op()).name, argumentText(node)); break;
+  }
+  return line;
+}
+
+/// What stands directly inside each loop and each kernel. The root stands for the outermost level.
+using Bodies = std::unordered_map<Node, std::vector<Node>>;
+
+Bodies findBodies(Node root) {
+  const std::vector<Node> nodes = topologicalOrder(root);
+  const LoopNest nest(nodes);
+  NodeMap<Node> kernelOf;
+  for (const Node node : nodes | std::views::reverse) {
+    const Node kernel = node.is(Op::Kernel) ? node : kernelOf.get(node);
+    for (const Node source : node.sources()) kernelOf[source] = kernel;
+  }
+  Bodies bodies;
+  for (const Node node : nodes | std::views::filter(isListed)) {
+    Node around = nest.loopOf(node);
+    if (!around && !node.is(Op::Kernel) && !node.is(Op::Stage)) around = kernelOf.get(node);
+    bodies[around ? around : root].push_back(node);
+  }
+  return bodies;
+}
+
+struct Item {
+  Node node;
+  int depth;
+};
+
+/// The loops that `item` closes, and their bodies. Lanes have no body of their own, so that of the real
+/// loop around them is written inside them.
+std::vector<Item> itemsInside(Item item, Bodies& bodies) {
+  std::vector<Item> items;
+  int depth = item.depth + (item.node.is(Op::End) ? 0 : 1);
+  const auto addBody = [&](Node around) {
+    for (const Node node : bodies[around]) items.push_back({node, depth});
+  };
+  Node around = item.node;
+  for (const Node range : item.node.loops()) {
+    if (!isLane(range.axisKind())) addBody(std::exchange(around, range));
+    items.push_back({range, depth++});
+  }
+  addBody(around);
+  return items;
+}
+
+/// A kernel's many unrolled stores to one memory read better as one line.
+void append(std::vector<OutlineLine>& lines, OutlineLine line, bool isStore, int& repeats) {
+  if (isStore && !lines.empty() && lines.back().depth == line.depth && lines.back().text == line.text) {
+    lines.back().remark = fmt::format("{} times", ++repeats);
+    return;
+  }
+  repeats = 1;
+  lines.push_back(std::move(line));
+}
+
+}  // namespace
+
+std::vector<OutlineLine> outlineOf(Node root) {
+  Bodies bodies = findBodies(root);
+  std::vector<OutlineLine> lines;
+  int repeats = 0;
+  std::vector<Item> pending;
+  for (const Node node : bodies[root] | std::views::reverse) pending.push_back({node, 0});
+  while (!pending.empty()) {
+    const Item item = pending.back();
+    pending.pop_back();
+    if (!item.node.is(Op::End))
+      append(lines, lineFor(item.node, item.depth), item.node.is(Op::Store), repeats);
+    if (item.node.is(Op::Range)) continue;
+    const std::vector<Item> inside = itemsInside(item, bodies);
+    pending.insert(pending.end(), inside.rbegin(), inside.rend());
+  }
+  return lines;
+}
+
+}  // namespace ks

@@ -1,0 +1,140 @@
+#include "workspace/runner.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "eval/arguments.h"
+#include "eval/check.h"
+#include "ir/walk.h"
+#include "lab/measure.h"
+#include "syntax/npy.h"
+#include "workspace/array_text.h"
+#include "workspace/compile.h"
+#include "workspace/guarded.h"
+
+namespace ks {
+namespace {
+
+constexpr double kLongestTimeoutSeconds = 1e6;
+
+Result<Arguments> argumentsFor(const Program& program, const Options& options) {
+  NamedArrays given;
+  for (const Input& input : program.inputs) {
+    const auto path = options.inputs.find(std::string(input.param.name()));
+    if (path == options.inputs.end()) continue;
+    Result<Array> array = readNpy(path->second);
+    KS_TRY(array);
+    given.emplace(path->first, std::move(*array));
+  }
+  return makeArguments(program, std::move(given));
+}
+
+size_t countKernels(const Program& program) {
+  return std::ranges::count(topologicalOrder(program.root), Op::Kernel, &Node::op);
+}
+
+Result<RunTime> measureTime(Device& device, const RunJob& job, const Sizes& sizes,
+                            const std::stop_token& stop) {
+  const Result<Timing> timing = measure(device, {}, stop);
+  KS_TRY(timing);
+  const Result<double> lowerMs =
+      job.request.timeLowering ? timeLowering(*job.document, job.options, job.branch) : 0.0;
+  KS_TRY(lowerMs);
+  const Work work = countWork(job.start, sizes);
+  return RunTime{.minMs = timing->minMs,
+                 .medianMs = timing->medianMs,
+                 .samples = static_cast<size_t>(timing->samples),
+                 .lowerMs = *lowerMs,
+                 .gflops = work.gflopsPerSecond(timing->medianMs),
+                 .gigabytes = work.gigabytesPerSecond(timing->medianMs)};
+}
+
+RunCheck summarize(const Comparison& comparison) {
+  if (!comparison.ok) return {.ok = false, .summary = comparison.message};
+  if (comparison.worstError == 0) return {.ok = true, .summary = "equal to the reference"};
+  return {.ok = true, .summary = fmt::format("within {:.1e} of the reference", comparison.worstError)};
+}
+
+}  // namespace
+
+Result<> outcomeOf(const RunResult& result) {
+  if (result.state == RunResult::State::Cancelled) return fail("the run was cancelled");
+  if (result.failure) return std::unexpected(*result.failure);
+  return {};
+}
+
+Result<> Runner::openDeviceFor(const Options& options) {
+  if (device_ && options.deviceName() == openedWith_.deviceName() && options.threads == openedWith_.threads &&
+      options.timeoutSeconds == openedWith_.timeoutSeconds) {
+    return {};
+  }
+  DeviceOptions deviceOptions{.threads = static_cast<int>(options.threads)};
+  if (options.timeoutSeconds) {
+    const std::chrono::duration<double> timeout(std::min(*options.timeoutSeconds, kLongestTimeoutSeconds));
+    deviceOptions.timeout = std::chrono::ceil<std::chrono::milliseconds>(timeout);
+  }
+  device_.reset();
+  Result<std::unique_ptr<Device>> device = openDevice(options.deviceName(), deviceOptions);
+  if (!device) return std::unexpected(device.error());
+  device_ = std::move(*device);
+  openedWith_ = options;
+  return {};
+}
+
+RunResult Runner::run(const RunJob& job, const std::stop_token& stop, const Progress& progress) {
+  RunResult result{.revision = job.revision,
+                   .kernel = job.start.name,
+                   .device = job.options.deviceName(),
+                   .kernels = countKernels(job.lowering->program),
+                   .schedule = job.lowering->schedule};
+  progress(result);
+  const Result<> outcome = guarded([&] { return carryOut(job, stop, progress, result); });
+  if (outcome) {
+    result.state = RunResult::State::Done;
+  } else if (stop.stop_requested()) {
+    result.state = RunResult::State::Cancelled;
+  } else {
+    result.state = RunResult::State::Failed;
+    result.failure = outcome.error();
+  }
+  return result;
+}
+
+Result<> Runner::carryOut(const RunJob& job, const std::stop_token& stop, const Progress& progress,
+                          RunResult& result) {
+  if (stop.stop_requested()) return fail("cancelled");
+  const Result<Arguments> arguments = argumentsFor(job.start, job.options);
+  if (!arguments) return std::unexpected(arguments.error());
+  KS_TRY(openDeviceFor(job.options));
+  const Code noCode;
+  const Result<double> compileMs =
+      device_->compile(job.lowering->program, job.code ? *job.code : noCode, stop);
+  KS_TRY(compileMs);
+  result.simulated = device_->simulated();
+  result.threads = device_->threads();
+  KS_TRY(device_->upload(*arguments, stop));
+  KS_TRY(device_->run(stop));
+  Result<std::vector<Array>> outputs = device_->download(stop);
+  if (!outputs) return std::unexpected(outputs.error());
+  result.outputs = std::make_shared<const std::vector<Array>>(std::move(*outputs));
+  for (const Array& output : *result.outputs) result.previews.push_back(arrayText(output));
+
+  if (job.request.measure) {
+    const Result<RunTime> time = measureTime(*device_, job, arguments->sizes, stop);
+    KS_TRY(time);
+    result.time = *time;
+    result.time->compileMs = *compileMs;
+  }
+  if (job.request.onOutputs) job.request.onOutputs(result);
+  if (!job.request.check) return {};
+
+  result.state = RunResult::State::Checking;
+  progress(result);
+  const Result<Comparison> comparison = check(job.start, *arguments, *result.outputs, stop);
+  KS_TRY(comparison);
+  result.check = summarize(*comparison);
+  return {};
+}
+
+}  // namespace ks

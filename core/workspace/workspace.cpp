@@ -1,0 +1,172 @@
+#include "workspace/workspace.h"
+
+#include <atomic>
+#include <future>
+
+#include "workspace/board.h"
+#include "workspace/guarded.h"
+#include "workspace/model.h"
+#include "workspace/repl/repl.h"
+#include "workspace/task_queue.h"
+
+namespace ks {
+
+class Workspace::Threads {
+ public:
+  /// Where the outcome of a command goes. Null if nobody waits for it.
+  using Waiter = std::shared_ptr<std::promise<Result<>>>;
+
+  Threads(Workspace& workspace, Mode mode) : model_(mode), repl_(workspace, board_) {}
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+  ~Threads() = default;
+
+  void submit(Command command, const Waiter& waiter) {
+    ++unfinished_;
+    std::visit([&](auto& typed) { start(std::move(typed), waiter); }, command);
+  }
+
+  /// Stops what is under way, and waits for the REPL, which may still send commands.
+  void close() {
+    board_.onChange({});
+    closing_ = true;
+    const auto waiter = std::make_shared<Waiter::element_type>();
+    submit(Cancel{}, waiter);
+    waiter->get_future().wait();
+  }
+
+  Board& board() { return board_; }
+  [[nodiscard]] bool idle() const { return unfinished_ == 0; }
+
+ private:
+  /// Every command that is not listed below is the model's.
+  template <typename ModelCommand>
+  void start(ModelCommand command, const Waiter& waiter) {
+    editing_.post([this, command = std::move(command), waiter] {
+      const Result<> outcome = guarded([&] { return model_.apply(command); });
+      board_.publish([&](Snapshot& snapshot) {
+        model_.describeDocument(snapshot);
+        if (!waiter) snapshot.refusal = outcome ? nullptr : std::make_shared<Diagnostic>(outcome.error());
+      });
+      if (waiter || !editing_.hasBacklog()) settle();
+      finish(waiter, outcome);
+    });
+  }
+
+  void start(Run command, const Waiter& waiter) {
+    editing_.post([this, command = std::move(command), waiter, stop = restart(runStop_)] {
+      const Options options = model_.optionsFor(command);
+      // A device that fails to open fails again in the run, which reports it.
+      running_.post(
+          [this, options] { std::ignore = guarded([&] { return runner_.openDeviceFor(options); }); });
+      Result<RunJob> job = guarded([&] { return model_.plan(command); });
+      settle();
+      RunResult refused{.state = RunResult::State::Failed,
+                        .revision = board_.latest()->revision,
+                        .device = options.deviceName(),
+                        .failure = job ? std::nullopt : std::optional(job.error())};
+      running_.post([this, job = std::move(job), refused = std::move(refused), waiter, stop] {
+        const auto show = [this](const RunResult& result) { showRun(result); };
+        const RunResult result = job ? runner_.run(*job, stop, show) : refused;
+        show(result);
+        finish(waiter, outcomeOf(result));
+      });
+    });
+  }
+
+  void start(Cancel /*command*/, const Waiter& waiter) {
+    restart(lineStop_);
+    restart(runStop_);
+    console_.post([this, waiter] {
+      repl_.dropUnfinishedInput();
+      running_.post([this, waiter] { finish(waiter, {}); });
+    });
+  }
+
+  void start(ProbeDevices /*command*/, const Waiter& waiter) {
+    running_.post([this, waiter] {
+      finish(waiter, guarded([&]() -> Result<> {
+               const std::vector<DeviceInfo> devices = listDevices();
+               board_.publish([&](Snapshot& snapshot) { snapshot.devices = devices; });
+               return {};
+             }));
+    });
+  }
+
+  void start(Enter command, const Waiter& waiter) {
+    const std::scoped_lock lock(stopMutex_);
+    console_.post([this, command = std::move(command), waiter, stop = lineStop_.get_token()] {
+      finish(waiter, repl_.enter(command.line, stop));
+    });
+  }
+
+  void start(ClearTranscript /*command*/, const Waiter& waiter) {
+    editing_.post([this, waiter] {
+      repl_.clearTranscript();
+      settle();
+      finish(waiter, {});
+    });
+  }
+
+  /// Stops the work that `source` governs, and returns the token for the next.
+  std::stop_token restart(std::stop_source& source) {
+    const std::scoped_lock lock(stopMutex_);
+    source.request_stop();
+    if (!closing_) source = {};
+    return source.get_token();
+  }
+
+  void settle() {
+    if (closing_) return;
+    const Result<> settled = guarded([&]() -> Result<> {
+      model_.settle();
+      return {};
+    });
+    board_.publish([&](Snapshot& snapshot) {
+      model_.describeResults(snapshot);
+      if (!settled) snapshot.diagnostics.push_back(settled.error());
+    });
+  }
+
+  void showRun(const RunResult& result) {
+    board_.publish([&](Snapshot& snapshot) { snapshot.run = std::make_shared<RunResult>(result); });
+  }
+
+  void finish(const Waiter& waiter, Result<> outcome) {
+    if (--unfinished_ == 0) board_.wake();
+    if (waiter) waiter->set_value(std::move(outcome));
+  }
+
+  Board board_;
+  std::atomic<size_t> unfinished_ = 0;
+  std::atomic<bool> closing_ = false;
+  std::mutex stopMutex_;
+  std::stop_source runStop_;
+  std::stop_source lineStop_;
+
+  Model model_;    ///< Used by `editing_` alone.
+  Runner runner_;  ///< Used by `running_` alone.
+  Repl repl_;      ///< Used by `console_`.
+  // Each of these posts only to those above it, which are destroyed after it.
+  TaskQueue running_;
+  TaskQueue editing_;
+  TaskQueue console_;
+};
+
+Workspace::Workspace(Mode mode) : threads_(std::make_unique<Threads>(*this, mode)) {}
+Workspace::~Workspace() { threads_->close(); }
+
+void Workspace::send(Command command) { threads_->submit(std::move(command), nullptr); }
+
+Result<> Workspace::perform(Command command) {
+  const auto waiter = std::make_shared<std::promise<Result<>>>();
+  std::future<Result<>> outcome = waiter->get_future();
+  threads_->submit(std::move(command), waiter);
+  return outcome.get();
+}
+
+std::shared_ptr<const Snapshot> Workspace::snapshot() const { return threads_->board().latest(); }
+bool Workspace::idle() const { return threads_->idle(); }
+void Workspace::onChange(std::function<void()> wake) { threads_->board().onChange(std::move(wake)); }
+
+}  // namespace ks
