@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Editline REQUIRED IMPORTED_TARGET libedit)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kernelscope ${sources})
+set_target_properties(kernelscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(kernelscope PRIVATE ks_workspace CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Editline)
+
+# This code runs for microseconds, and -Og is the quickest to compile.
+target_compile_options(kernelscope PRIVATE -Og)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS KERNELSCOPE_VERSION="${PROJECT_VERSION}")
+
+if(TARGET ks_ui)
+  target_link_libraries(kernelscope PRIVATE ks_ui)
+  set_source_files_properties(window.cpp PROPERTIES COMPILE_DEFINITIONS KERNELSCOPE_WINDOW)
+endif()

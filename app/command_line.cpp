@@ -1,0 +1,222 @@
+#include "app/command_line.h"
+
+#include <array>
+#include <filesystem>
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include "workspace/formats.h"
+#include "workspace/words.h"
+
+namespace ks::app {
+namespace {
+
+constexpr const char* kUsageHint = "`kernelscope --help` lists the commands and options";
+constexpr int kLongestSide = 16384;
+constexpr auto kNotImplemented =
+    std::to_array<const char*>({"tune", "compare", "bisect", "export", "report"});
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Without a subcommand, opens the window, or the REPL if there is no display.\n"
+        "Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing or failed.");
+    addSharedOptions();
+    addWindowOptions();
+    addSubcommands();
+  }
+
+  Result<Invocation> parse(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& answered) {
+      app_.exit(answered);
+      return Invocation{};
+    } catch (const CLI::ParseError& error) {
+      KS_TRY(checkSubcommandName());
+      return fail(error.what(), kUsageHint);
+    }
+    KS_TRY(checkSubcommandName());
+    KS_TRY(checkWindowOptions());
+    KS_TRY(assign(inputs_, invocation_.options.inputs));
+    KS_TRY(assign(values_, invocation_.options.values));
+    KS_TRY(readNumbers());
+    if (schedule_->count() > 0) invocation_.options.schedule = scheduleText_;
+    return invocation_;
+  }
+
+ private:
+  void addSharedOptions() {
+    Options& options = invocation_.options;
+    const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+      return app_.add_option(name, value, help)
+          ->type_name(type)
+          ->allow_extra_args(false)
+          ->group("Shared options");
+    };
+    add("--kernel", options.kernel, "NAME", "The function to use, if not the file's last");
+    add("--in", inputs_, "NAME=PATH", "Take an input from a .npy file");
+    add("--set", values_, "NAME=VALUE", "Override a constant, or bind a run-time size");
+    add("--device", options.device, "DEVICE", "Where to run: cpu, or another that `devices` lists");
+    add("--target", options.target, "TARGET", "What to generate code for: host, x86-64-v3, sm_80, vulkan...");
+    schedule_ =
+        add("--schedule", scheduleText_, "TEXT", "The schedule, in place of the file's or the default");
+    add("--rules", options.ruleFiles, "PATH", "Add the rules of a .rules file");
+    add("--disable", options.disabledRules, "RULE", "Turn a rule off");
+    add("--threads", options.threads, "N", "Run on N threads, not on every core");
+    add("--timeout", options.timeoutSeconds, "SECONDS", "Stop a kernel that takes longer");
+    app_.add_flag("--fast-math", options.fastMath, "Allow rules that change results beyond rounding")
+        ->group("Shared options");
+    app_.add_flag("--json", invocation_.json, "Print one JSON object")->group("Shared options");
+  }
+
+  void addWindowOptions() {
+    const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+      return app_.add_option(name, value, help)->type_name(type)->group("Window options");
+    };
+    app_.add_option("FILE", windowFile_, "A .py or .uop file to open")->type_name("");
+    add("--script", invocation_.script, "PATH", "Enter the lines of a file into the REPL");
+    add("--screenshot", invocation_.screenshot, "PATH", "Save the window as a PNG, and close it");
+    add("--size", size_, "WxH", "The window's size in pixels");
+    add("--scale", invocation_.scale, "FACTOR", "The size of text and lines")->check(CLI::Range(0.5, 4.0));
+  }
+
+  CLI::App* addSubcommand(const char* name, const char* help, decltype(Invocation::subcommand) subcommand) {
+    CLI::App* command = app_.add_subcommand(name, help)->fallthrough();
+    command->footer("`kernelscope --help` lists the options that all subcommands share.");
+    command->callback([this, subcommand] { invocation_.subcommand = subcommand; });
+    return command;
+  }
+
+  CLI::App* withFile(CLI::App* command, bool required = true) {
+    const auto isNamed = [](const std::string& path) { return path.empty() ? "the path is empty" : ""; };
+    command->add_option("FILE", invocation_.file, "A .py or .uop file")
+        ->type_name("")
+        ->required(required)
+        ->check(isNamed);
+    return command;
+  }
+
+  CLI::App* withStop(CLI::App* command) {
+    CLI::Option* until =
+        command->add_option("--until", invocation_.stop.untilPass, "Stop after this pass")->type_name("PASS");
+    command->add_option("--step", step_, "Stop after N steps; 0 is the file as read")
+        ->type_name("N")
+        ->excludes(until);
+    return command;
+  }
+
+  CLI::App* withOutput(CLI::App* command) {
+    command->add_option("-o,--output", invocation_.output, "Write to this file")->type_name("PATH");
+    return command;
+  }
+
+  void addSubcommands() {
+    invocation_.subcommand = window;
+    withFile(addSubcommand("repl", "Open the REPL in the terminal, or read its lines from a pipe", repl),
+             false);
+
+    CLI::App* command = withStop(withFile(addSubcommand("run", "Run a kernel", run)));
+    command->add_option("--out", invocation_.output, "Write out0.npy, out1.npy... to this folder")
+        ->type_name("DIR");
+    command->add_flag("--check", invocation_.check, "Compare with the reference evaluator");
+
+    command = withOutput(withStop(withFile(addSubcommand("lower", "Print a kernel's graph as .uop", lower))));
+    command->add_flag("--trace", invocation_.trace, "List the steps instead");
+
+    command = withOutput(withFile(addSubcommand("emit", "Print a kernel's generated code", emit)));
+    command->add_option("--format", invocation_.format, fmt::format("{}", fmt::join(formatNames(), ", ")))
+        ->type_name("FORMAT")
+        ->required();
+
+    withFile(addSubcommand("bench", "Time a kernel", bench));
+    addSubcommand("devices", "List the devices", devices);
+    addSubcommand("passes", "List the passes", passes);
+    addSubcommand("rules", "List the rules", rules)->add_flag("--verify", invocation_.verify)->group("");
+    addSubcommand("worker", "Serve a device on standard input and output", worker)
+        ->add_option("DEVICE", invocation_.options.device, "cpu, or another that `devices` lists")
+        ->type_name("");
+    for (const char* name : kNotImplemented) app_.add_subcommand(name)->group("")->prefix_command();
+  }
+
+  /// A misspelt subcommand would otherwise pass for the window's file.
+  Result<> checkSubcommandName() {
+    for (const char* name : kNotImplemented) {
+      if (app_.got_subcommand(name))
+        return fail(fmt::format("`{}` is not implemented yet", name), kUsageHint);
+    }
+    if (windowFile_.empty()) return {};
+    if (!app_.get_subcommands().empty())
+      return fail(fmt::format("'{}' is one argument too many", windowFile_), kUsageHint);
+    if (std::error_code error; windowFile_.find_first_of("./") == std::string::npos &&
+                               !std::filesystem::exists(windowFile_, error)) {
+      std::vector<std::string> names;
+      for (const CLI::App* command :
+           app_.get_subcommands([](CLI::App* each) { return !each->get_group().empty(); })) {
+        names.push_back(command->get_name());
+      }
+      return failUnknown("subcommand or file", windowFile_, names);
+    }
+    invocation_.file = windowFile_;
+    return {};
+  }
+
+  [[nodiscard]] Result<> checkWindowOptions() const {
+    if (invocation_.subcommand == window) return {};
+    for (const std::string_view name : {"--screenshot", "--size", "--scale", "--script"}) {
+      if (app_.count(std::string(name)) == 0 || (name == "--script" && invocation_.subcommand == repl))
+        continue;
+      return fail(
+          fmt::format("{} is an option of the window, which opens when there is no subcommand", name));
+    }
+    return {};
+  }
+
+  static Result<> assign(const std::vector<std::string>& texts, std::map<std::string, std::string>& values) {
+    for (const std::string& text : texts) {
+      const auto assignment = splitAssignment(text);
+      KS_TRY(assignment);
+      values[assignment->first] = assignment->second;
+    }
+    return {};
+  }
+
+  Result<> readNumbers() {
+    if (step_) {
+      const Result<int64_t> step = parseInteger(*step_);
+      if (!step || *step < 0) return fail(fmt::format("--step takes a number from 0 up, not '{}'", *step_));
+      invocation_.stop.untilStep = *step;
+    }
+    if (size_) {
+      const size_t x = size_->find('x');
+      const int64_t width = parseInteger(size_->substr(0, x)).value_or(0);
+      const int64_t height = x == std::string::npos ? 0 : parseInteger(size_->substr(x + 1)).value_or(0);
+      if (std::min(width, height) < 1 || std::max(width, height) > kLongestSide) {
+        return fail(fmt::format("'{}' is not a window's size", *size_), "write it like 1600x900");
+      }
+      invocation_.width = static_cast<int>(width);
+      invocation_.height = static_cast<int>(height);
+    }
+    return {};
+  }
+
+  CLI::App app_{"Kernelscope: an explorer, debugger and REPL for a tensor compiler", "kernelscope"};
+  Invocation invocation_;
+  std::string windowFile_;
+  std::vector<std::string> inputs_;
+  std::vector<std::string> values_;
+  std::string scheduleText_;
+  CLI::Option* schedule_ = nullptr;  ///< An empty schedule differs from none.
+  std::optional<std::string> step_;
+  std::optional<std::string> size_;
+};
+
+}  // namespace
+
+Result<Invocation> parseCommandLine(int argc, const char* const* argv) { return Parser().parse(argc, argv); }
+
+}  // namespace ks::app

@@ -1,0 +1,122 @@
+#include "app/json.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "ir/walk.h"
+#include "render/render.h"
+#include "workspace/timeline.h"
+
+namespace ks::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string line(const Json& object) {
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json launchJson(const RunResult& run) {
+  return {
+      {"kernel", run.kernel}, {"device", run.device}, {"simulated", run.simulated}, {"kernels", run.kernels}};
+}
+
+Json traceJson(const Lowering& lowering) {
+  Json steps = Json::array();
+  for (const PassRun& pass : lowering.trace.passes) {
+    for (size_t i = pass.firstStep; i < pass.firstStep + pass.steps; ++i) {
+      const Step& step = lowering.trace.steps[i];
+      steps.push_back({{"step", i + 1},
+                       {"pass", pass.name},
+                       {"rule", step.rule->name},
+                       {"exact", step.rule->exactness == Exactness::Exact},
+                       {"change", describeChange(step, *lowering.program.graph)}});
+    }
+  }
+  return steps;
+}
+
+}  // namespace
+
+std::string runJson(const RunResult& run) {
+  Json object = launchJson(run);
+  object["outputs"] = Json::array();
+  for (const Array& output : *run.outputs) {
+    object["outputs"].push_back({{"dtype", output.dtype.name()}, {"shape", output.shape}});
+  }
+  if (run.check) object["check"] = {{"ok", run.check->ok}, {"message", run.check->summary}};
+  return line(object);
+}
+
+std::string benchJson(const RunResult& run, const RunTime& time) {
+  Json object = launchJson(run);
+  object["threads"] = run.threads;
+  object["min_ms"] = time.minMs;
+  object["median_ms"] = time.medianMs;
+  object["samples"] = time.samples;
+  object["lower_ms"] = time.lowerMs;
+  object["compile_ms"] = time.compileMs;
+  object["gflop_per_s"] = time.gflops;
+  object["gb_per_s"] = time.gigabytes;
+  object["schedule"] = run.schedule;
+  return line(object);
+}
+
+std::string lowerJson(const Lowering& lowering, bool withTrace) {
+  const Program& program = lowering.program;
+  Json object{{"kernel", program.name},
+              {"target", targetOf(program).name},
+              {"steps", lowering.trace.steps.size()},
+              {"passes", Json::array()},
+              {"schedule", lowering.schedule}};
+  for (const PassRun& pass : lowering.trace.passes) {
+    const size_t nodes = topologicalOrder((*program.graph)[pass.root]).size();
+    object["passes"].push_back({{"name", pass.name}, {"rewrites", pass.steps}, {"nodes", nodes}});
+  }
+  if (withTrace) object["trace"] = traceJson(lowering);
+  return line(object);
+}
+
+std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code) {
+  Json object{{"kernel", branch.lowering->program.name},
+              {"target", branch.target},
+              {"format", format},
+              {"entries", branch.code->entries}};
+  if (code) object["code"] = *code;
+  return line(object);
+}
+
+std::string devicesJson(std::span<const DeviceInfo> devices) {
+  Json list = Json::array();
+  for (const DeviceInfo& device : devices) {
+    list.push_back({{"name", device.name},
+                    {"available", device.available},
+                    {"simulated", device.simulated},
+                    {"reason", device.reason},
+                    {"description", device.description}});
+  }
+  return line({{"devices", list}});
+}
+
+std::string passesJson() {
+  Json list = Json::array();
+  for (const Pass& pass : pipeline()) list.push_back({{"name", pass.name}, {"summary", pass.summary}});
+  return line({{"passes", list}});
+}
+
+std::string rulesJson(std::span<const Rule> rules, const Settings& settings) {
+  Json list = Json::array();
+  for (const Rule& rule : rules) {
+    list.push_back({{"name", rule.name},
+                    {"pass", rule.pass},
+                    {"exact", rule.exactness == Exactness::Exact},
+                    {"required", rule.required},
+                    {"disabled", std::ranges::contains(settings.disabledRules, rule.name)},
+                    {"text", rule.text},
+                    {"comment", rule.comment}});
+  }
+  return line({{"rules", list}});
+}
+
+}  // namespace ks::app

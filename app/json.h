@@ -1,0 +1,21 @@
+/// The objects that `--json` prints, each as one line. Scripts rely on these keys: add to them, and keep
+/// them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "workspace/snapshot.h"
+
+namespace ks::app {
+
+std::string runJson(const RunResult& run);
+std::string benchJson(const RunResult& run, const RunTime& time);
+std::string lowerJson(const Lowering& lowering, bool withTrace);
+/// `code` is left out if it went to a file.
+std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code);
+std::string devicesJson(std::span<const DeviceInfo> devices);
+std::string passesJson();
+std::string rulesJson(std::span<const Rule> rules, const Settings& settings);
+
+}  // namespace ks::app

@@ -1,0 +1,12 @@
+#include "app/command_line.h"
+#include "workspace/guarded.h"
+
+int main(int argc, char** argv) {
+  using namespace ks;
+  const Result<app::Exit> status = guarded([&]() -> Result<app::Exit> {
+    const Result<app::Invocation> invocation = app::parseCommandLine(argc, argv);
+    KS_TRY(invocation);
+    return invocation->subcommand != nullptr ? invocation->subcommand(*invocation) : app::Exit::Done;
+  });
+  return static_cast<int>(status ? *status : app::reportError(status.error()));
+}

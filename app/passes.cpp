@@ -1,0 +1,11 @@
+#include "app/json.h"
+#include "app/subcommands.h"
+#include "workspace/listings.h"
+
+namespace ks::app {
+
+Result<Exit> passes(const Invocation& invocation) {
+  return writeResult(invocation.json ? passesJson() : passesText());
+}
+
+}  // namespace ks::app

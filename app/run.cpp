@@ -1,0 +1,37 @@
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "app/json.h"
+#include "app/subcommands.h"
+#include "syntax/npy.h"
+#include "workspace/listings.h"
+
+namespace ks::app {
+namespace {
+
+Result<> saveOutputs(const std::vector<Array>& outputs, const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return fail(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  for (size_t i = 0; i < outputs.size(); ++i)
+    KS_TRY(writeNpy(folder / fmt::format("out{}.npy", i), outputs[i]));
+  return {};
+}
+
+}  // namespace
+
+Result<Exit> run(const Invocation& invocation) {
+  Workspace workspace(Workspace::Mode::OnDemand);
+  KS_TRY(setUpForDevice(workspace, invocation));
+  KS_TRY(
+      workspace.perform(Run{.measure = false, .check = invocation.check, .atStep = invocation.stopsEarly()}));
+  const std::shared_ptr<const RunResult> result = workspace.snapshot()->run;
+  if (!invocation.output.empty()) KS_TRY(saveOutputs(*result->outputs, invocation.output));
+
+  const std::string check = result->check ? checkText(*result->check) : "";
+  KS_TRY(writeResult(invocation.json ? runJson(*result) : outputsText(*result) + check));
+  return result->check && !result->check->ok ? Exit::CheckFailed : Exit::Done;
+}
+
+}  // namespace ks::app

@@ -1,0 +1,40 @@
+#include "app/subcommands.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "syntax/file.h"
+
+namespace ks::app {
+
+Result<> setUp(Workspace& workspace, const Invocation& invocation) {
+  KS_TRY(workspace.perform(SetOptions{[&](Options& options) { options = invocation.options; }}));
+  if (!invocation.file.empty()) KS_TRY(workspace.perform(Open{invocation.file}));
+  if (invocation.stop.untilPass) return workspace.perform(GoToPass{*invocation.stop.untilPass});
+  if (invocation.stop.untilStep) return workspace.perform(GoToStep{*invocation.stop.untilStep});
+  return {};
+}
+
+Result<> setUpForDevice(Workspace& workspace, Invocation invocation) {
+  if (!invocation.stopsEarly()) invocation.options.device = invocation.options.deviceName();
+  return setUp(workspace, invocation);
+}
+
+Result<Exit> writeResult(std::string_view bytes, const std::string& path) {
+  if (!path.empty() && path != "-") {
+    KS_TRY(writeFile(path, bytes));
+  } else if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0) {
+    return fail("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+  return Exit::Done;
+}
+
+Exit reportError(const Diagnostic& error) {
+  const std::string text = error.render();
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  if (error.cause == Diagnostic::Cause::Input) return Exit::BadInput;
+  return error.cause == Diagnostic::Cause::Device ? Exit::DeviceFailed : Exit::InternalError;
+}
+
+}  // namespace ks::app
