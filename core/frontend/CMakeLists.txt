@@ -1,0 +1,1 @@
+ks_library(frontend USES ks_syntax)

@@ -1,0 +1,86 @@
+/// Functions, the user's and the library's, and how a call's arguments find their parameters.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "frontend/value.h"
+
+namespace ks::frontend {
+
+struct Parameter {
+  enum class Kind : uint8_t { Positional, KeywordOnly, Rest };
+
+  std::string name;
+  Kind kind = Kind::Positional;
+  std::optional<Value> fallback;
+};
+
+struct CallArguments {
+  Values positional;
+  std::vector<std::pair<std::string, Value>> keywords;
+};
+
+/// A value for each parameter of a function.
+struct Call {
+  Graph* graph;
+  const Function* function;
+  Values values;
+
+  const Value& operator[](std::string_view parameter) const;
+  /// Whether the argument is anything but `None`.
+  [[nodiscard]] bool has(std::string_view parameter) const { return !(*this)[parameter].is<None>(); }
+  /// The argument as `np.asarray` would make it.
+  [[nodiscard]] Node array(std::string_view parameter) const;
+  /// `node` as a view of the first argument's memory.
+  [[nodiscard]] Value view(Node node) const;
+};
+
+struct Function {
+  using Body = std::function<Value(const Call&)>;
+
+  Value operator()(Graph& graph, CallArguments arguments) const;
+
+  std::string name;
+  std::vector<Parameter> parameters;
+  Body body;
+};
+
+/// All that a kernel file can use without defining it, by dotted path. Python's own names are under
+/// `builtins`, and the methods of arrays under `ndarray`.
+class Library {
+ public:
+  Library();
+
+  /// In `signature`, `x?` defaults to None and `x=1` to 1, `*x` takes the remaining arguments, and those
+  /// after `|` are keywords only.
+  void define(const std::string& path, std::string_view signature, Function::Body body);
+  /// `numpy.NAME`, and the method `NAME` with the same parameters.
+  void defineWithMethod(const std::string& name, std::string_view signature, const Function::Body& body);
+  void defineConstant(const std::string& path, Value value) { values_.emplace(path, std::move(value)); }
+
+  [[nodiscard]] const Value* find(std::string_view path) const;
+  /// The names directly inside a module, modules among them.
+  [[nodiscard]] std::vector<std::string> namesIn(std::string_view module) const;
+
+ private:
+  std::map<std::string, Function> functions_;
+  std::map<std::string, Value, std::less<>> values_;
+};
+
+const Library& library();
+/// What a path stands for. Refuses an unknown one, with the nearest known name.
+Value libraryValue(const std::string& path);
+/// Whether Python or NumPy has this path, and the kernel language does not have it yet.
+bool isMissing(std::string_view path);
+
+/// Each is in the file of its name.
+void defineBuiltins(Library& library);
+void defineContractions(Library& library);
+void defineCreation(Library& library);
+void defineElementwise(Library& library);
+void defineJoining(Library& library);
+void defineMovement(Library& library);
+void defineReductions(Library& library);
+
+}  // namespace ks::frontend

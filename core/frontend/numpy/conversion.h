@@ -1,0 +1,39 @@
+/// How values become arrays, shapes and axes, and NumPy 2's rules for the dtype of a result.
+#pragma once
+
+#include "frontend/value.h"
+
+namespace ks::frontend {
+
+/// The smallest dtype that holds both.
+DType promote(DType a, DType b);
+/// Whether it is a Python number, which leaves the width of a result to the arrays that it meets.
+bool isWeak(const Value& value);
+/// The dtype that `np.asarray` gives the value.
+DType dtypeOf(const Value& value);
+/// The dtype in which the operands meet.
+DType commonType(const Values& operands);
+/// Whether NumPy lets a result of one dtype be written in place into an array of another.
+bool isSameKind(DType from, DType to);
+bool fits(Integer value, DType dtype);
+
+/// The numbers and arrays in nested lists, in row-major order, and the shape of the nesting.
+struct Nested {
+  explicit Nested(const Value& value);
+
+  Values leaves;
+  std::vector<int64_t> shape;
+};
+
+/// A number, an array, or nested lists of them. A Python number stays a scalar, and must fit the dtype.
+Node toArray(Graph& graph, const Value& value, DType dtype);
+Node toArray(Graph& graph, const Value& value);
+
+/// A size that is never negative, or a shape of them.
+Affine toExtent(const Value& value, std::string_view role);
+Extents toExtents(const Value& value);
+/// Negative axes count from the end. `None` is every axis, and none may be given twice.
+int64_t toAxis(const Value& value, size_t rank);
+Axes toAxes(const Value& value, size_t rank);
+
+}  // namespace ks::frontend

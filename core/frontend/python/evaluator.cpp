@@ -1,0 +1,185 @@
+/// The evaluator's bookkeeping: places, limits, scopes and functions.
+#include "frontend/python/evaluator.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+extern "C" const TSLanguage* tree_sitter_kernel();
+
+namespace ks::frontend {
+namespace {
+
+struct Construct {
+  std::string_view kind;  ///< Its rule in the grammar, or its keyword.
+  std::string_view name;
+  std::string_view instead;
+};
+
+constexpr auto kUnsupported = std::to_array<Construct>({
+    {"while", "`while`", "write `for i in range(count):` instead, with a count known at compile time"},
+    {"class", "`class`", "write plain functions instead"},
+    {"try", "`try`", "write the statements without it; a kernel raises no exceptions"},
+    {"with", "`with`", "write the statements without it; a kernel gives no warnings"},
+    {"async", "`async`", "write a plain `def` instead"},
+    {"del", "`del`", "leave it out; the compiler frees what is no longer used"},
+    {"global", "`global`", "pass the value as an argument and return the new one instead"},
+    {"nonlocal", "`nonlocal`", "pass the value as an argument and return the new one instead"},
+    {"raise", "`raise`", "write `assert condition, \"message\"` instead"},
+    {"yield", "`yield`", "return a tuple instead"},
+    {"@", "a decorator", "leave it out; annotated parameters are what makes a kernel"},
+    {"lambda", "`lambda`", "write a function with `def` instead"},
+    {"comprehension", "a comprehension", "write a `for` loop with `items += [item]` instead"},
+    {"braces", "a dictionary or a set", "write a tuple or a list instead"},
+    {"walrus", "`:=`", "write an assignment on a line of its own instead"},
+    {"imaginary", "a complex number", "keep the real and imaginary parts in two arrays instead"},
+    {"keywords", "`**` in a call", "write each argument out instead"},
+    {"starred", "`*` in this place", "write each item out instead"},
+});
+
+}  // namespace
+
+SyntaxTree parseKernel(SourceFile file) { return {tree_sitter_kernel(), std::move(file)}; }
+
+Result<SyntaxNode> Evaluator::parse(SourceFile file) {
+  const SyntaxTree& tree = trees_.emplace_back(parseKernel(std::move(file)));
+  KS_TRY(tree.check());
+  return tree.root();
+}
+
+Result<> Evaluator::attempt(const std::function<void()>& work) {
+  Scope* scope = scope_;
+  steps_ = 0;
+  try {
+    work();
+    return {};
+  } catch (const Refusal& refusal) {
+    Diagnostic error = site_.fail(refusal.what(), refusal.hint).error();
+    error.label = refusal.label;
+    if (!calls_.empty()) {
+      const SyntaxNode call = calls_.front();
+      error.message += fmt::format(", in `{}` called on line {}", call.field("function").text(),
+                                   locate(call.file(), call.span()).line);
+    }
+    scope_ = scope;
+    calls_.clear();
+    depth_ = 0;
+    return std::unexpected(std::move(error));
+  }
+}
+
+Value Evaluator::at(SyntaxNode text, const std::function<Value()>& work) {
+  site_ = text;
+  Value value = work();
+  site_ = text;
+  if (graph_->size() > kMostNodes) {
+    refuse(fmt::format("the kernel has more than {} nodes", kMostNodes),
+           "a loop is unrolled; work on whole arrays instead");
+  }
+  const NodeId first = std::exchange(firstWithoutSpan_, graph_->size());
+  if (&text.file() != file_) return value;
+  for (NodeId id = first; id < graph_->size(); ++id) graph_->origins().addSpan(id, text.span());
+  // What is written twice is one node, with both spans.
+  const auto* tensor = value.as<Tensor>();
+  if (tensor != nullptr && tensor->node().id() < first)
+    graph_->origins().addSpan(tensor->node().id(), text.span());
+  return value;
+}
+
+void Evaluator::refuseAt(SyntaxNode text, const std::string& message, std::string hint) {
+  site_ = text;
+  refuse(message, std::move(hint));
+}
+
+void Evaluator::refuseConstruct(SyntaxNode text) {
+  const auto* found = std::ranges::find(kUnsupported, text.kind(), &Construct::kind);
+  if (found == kUnsupported.end()) refuseAt(text, fmt::format("`{}` is not supported", text.kind()));
+  refuseAt(text, fmt::format("{} is not supported", found->name), std::string(found->instead));
+}
+
+void Evaluator::descend(SyntaxNode text) {
+  spend(text, 1);
+  if (++depth_ <= kMostNesting) return;
+  refuseAt(text, fmt::format("expressions, blocks and calls are nested more than {} deep", kMostNesting),
+           "give parts of it names, and write a loop instead of recursion");
+}
+
+void Evaluator::spend(SyntaxNode text, int64_t steps) {
+  steps_ += steps;
+  if (steps_ <= kMostSteps) return;
+  refuseAt(text, fmt::format("reading the kernel takes more than {} steps", kMostSteps),
+           "a loop is unrolled; work on whole arrays instead");
+}
+
+void Evaluator::bind(std::string_view name, Value value) {
+  scope_->names.insert_or_assign(std::string(name), std::move(value));
+}
+
+std::vector<std::string> Evaluator::visibleNames() const {
+  std::vector<std::string> names;
+  for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
+    for (const auto& [name, value] : scope->names) names.push_back(name);
+  }
+  names.append_range(library().namesIn("builtins"));
+  return names;
+}
+
+Value Evaluator::lookUp(SyntaxNode name) {
+  site_ = name;
+  for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
+    const auto found = scope->names.find(name.text());
+    if (found == scope->names.end()) continue;
+    const auto* imported = found->second.as<Imported>();
+    return imported != nullptr ? libraryValue(imported->path) : found->second;
+  }
+  const std::string text(name.text());
+  if (library().find("builtins." + text) != nullptr || isMissing("builtins." + text))
+    return libraryValue("builtins." + text);
+  std::string hint = suggestion(text, visibleNames());
+  if (library().find("numpy." + text) != nullptr) hint = fmt::format("write `np.{}`", text);
+  if (text == "math" || text == "numpy") hint = fmt::format("write `import {}` first", text);
+  if (text == "sliding_window_view")
+    hint = "write `from numpy.lib.stride_tricks import sliding_window_view` first";
+  refuse(fmt::format("unknown name `{}`", text), hint);
+}
+
+void Evaluator::define(SyntaxNode definition) {
+  Function function{.name = std::string(definition.field("name").text())};
+  Parameter::Kind kind = Parameter::Kind::Positional;
+  for (const SyntaxNode parameter : definition.fields("parameter")) {
+    const SyntaxNode mark = parameter.field("mark");
+    if (mark.is("**"))
+      refuseAt(parameter, "`**` in a definition is not supported", "name each parameter instead");
+    if (mark.is("*")) kind = Parameter::Kind::KeywordOnly;
+    if (!parameter.field("name")) continue;
+    const std::string name(parameter.field("name").text());
+    if (std::ranges::contains(function.parameters, name, &Parameter::name)) {
+      refuseAt(parameter.field("name"), fmt::format("two parameters have the name `{}`", name));
+    }
+    const SyntaxNode fallback = parameter.field("value");
+    function.parameters.push_back({name, mark ? Parameter::Kind::Rest : kind,
+                                   fallback ? std::optional(evaluate(fallback)) : std::nullopt});
+  }
+  scope_->isCaptured = true;
+  function.body = [this, definition, outer = scope_](const Call& call) {
+    return callDefined(definition, outer, call);
+  };
+  const Function& kept = functions_.emplace_back(std::move(function));
+  bind(kept.name, &kept);
+}
+
+Value Evaluator::callDefined(SyntaxNode definition, Scope* outer, const Call& call) {
+  calls_.push_back(site_);
+  Scope* caller = std::exchange(scope_, outer);
+  enterScope();
+  for (size_t i = 0; i < call.values.size(); ++i) bind(call.function->parameters[i].name, call.values[i]);
+  Value result = runBody(definition).value;
+  if (!scope_->isCaptured) scope_->names.clear();
+  scope_ = caller;
+  calls_.pop_back();
+  return result;
+}
+
+}  // namespace ks::frontend

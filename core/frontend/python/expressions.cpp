@@ -1,0 +1,164 @@
+/// Evaluating expressions.
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "frontend/python/evaluator.h"
+#include "frontend/python/literals.h"
+#include "frontend/python/operators.h"
+
+namespace ks::frontend {
+namespace {
+
+/// Work on a long sequence counts towards the limit on steps.
+int64_t stepsToHandle(const Value& value) {
+  constexpr int64_t kItemsInStep = 64;
+  if (const auto* text = value.as<std::string>()) return std::ssize(*text) / kItemsInStep;
+  return value.is<Sequence>() ? value.as<Sequence>()->weight() / kItemsInStep : 0;
+}
+
+/// `not in`, however it is spaced.
+std::string symbolOf(SyntaxNode comparator) {
+  std::string symbol;
+  for (const SyntaxNode token : comparator.tokens()) {
+    if (!token.is("comment")) symbol += (symbol.empty() ? "" : " ") + std::string(token.text());
+  }
+  return symbol;
+}
+
+}  // namespace
+
+Value Evaluator::evaluate(SyntaxNode expression) {
+  descend(expression);
+  Value value = evaluateKind(expression);
+  spend(expression, stepsToHandle(value));
+  --depth_;
+  return value;
+}
+
+Value Evaluator::evaluateKind(SyntaxNode expression) {
+  const std::string_view kind = expression.kind();
+  if (kind == "name") return lookUp(expression);
+  if (kind == "binary") return evaluateBinary(expression);
+  if (kind == "call") return evaluateCall(expression);
+  if (kind == "comparison") return evaluateComparison(expression);
+  if (kind == "subscript") return evaluateSubscript(expression);
+  if (kind == "slice") return evaluateSlice(expression);
+  if (kind == "parenthesized") return evaluate(expression.field("value"));
+  if (kind == "not") return !isTrue(expression.field("value"));
+  if (kind == "conditional")
+    return evaluate(expression.field(isTrue(expression.field("condition")) ? "then" : "else"));
+  if (kind == "logical") {
+    const Value left = evaluate(expression.field("left"));
+    site_ = expression.field("left");
+    return toBool(left) == expression.field("operator").is("or") ? left : evaluate(expression.field("right"));
+  }
+  if (kind == "unary") {
+    const Value operand = evaluate(expression.field("value"));
+    return at(expression, [&] { return unary(*graph_, expression.field("operator").text(), operand); });
+  }
+  if (kind == "attribute") {
+    const Value owner = evaluate(expression.field("value"));
+    return at(expression, [&] { return attribute(owner, std::string(expression.field("name").text())); });
+  }
+  if (kind == "tuple" || kind == "list") {
+    Values items;
+    for (const SyntaxNode item : expression.children()) appendItem(item, items);
+    site_ = expression;
+    return Sequence(kind == "list" ? Sequence::Kind::List : Sequence::Kind::Tuple, std::move(items));
+  }
+  site_ = expression;
+  if (std::optional<Value> literal = readLiteral(expression)) return std::move(*literal);
+  refuseConstruct(expression);
+}
+
+Value Evaluator::evaluateBinary(SyntaxNode expression) {
+  // A long sum leans to the left. Going along it in a loop keeps it from counting as nested.
+  std::vector<SyntaxNode> chain;
+  for (; expression.is("binary"); expression = expression.field("left")) chain.push_back(expression);
+  Value left = evaluate(expression);
+  for (const SyntaxNode link : chain | std::views::reverse) {
+    const Value right = evaluate(link.field("right"));
+    left = at(link, [&] { return binary(*graph_, link.field("operator").text(), left, right); });
+  }
+  return left;
+}
+
+Value Evaluator::evaluateComparison(SyntaxNode expression) {
+  const std::vector<SyntaxNode> parts = expression.children();
+  Value left = evaluate(parts[0]);
+  for (size_t i = 1;; i += 2) {
+    Value right = evaluate(parts[i + 1]);
+    Value result = at(expression, [&] { return binary(*graph_, symbolOf(parts[i]), left, right); });
+    if (i + 2 == parts.size() || !toBool(result)) return result;
+    left = std::move(right);
+  }
+}
+
+Value Evaluator::evaluateSubscript(SyntaxNode expression) {
+  const Value owner = evaluate(expression.field("value"));
+  const Value index = evaluate(expression.field("index"));
+  return at(expression, [&] { return subscript(*graph_, owner, index); });
+}
+
+Value Evaluator::evaluateSlice(SyntaxNode slice) {
+  Values parts;
+  for (const std::string_view name : {"start", "stop", "step"}) {
+    parts.push_back(slice.field(name) ? evaluate(slice.field(name)) : Value());
+  }
+  site_ = slice;
+  return Sequence(Sequence::Kind::Slice, std::move(parts));
+}
+
+/// A method gets its array as the first argument.
+Value Evaluator::evaluateCallee(SyntaxNode callee, Values& arguments) {
+  if (!callee.is("attribute")) return evaluate(callee);
+  const Value owner = evaluate(callee.field("value"));
+  const std::string name(callee.field("name").text());
+  const Value* method = owner.is<Tensor>() ? library().find("ndarray." + name) : nullptr;
+  if (method == nullptr) return at(callee, [&] { return attribute(owner, name); });
+  arguments.push_back(owner);
+  return *method;
+}
+
+Value Evaluator::evaluateCall(SyntaxNode call) {
+  CallArguments arguments;
+  const Value callee = evaluateCallee(call.field("function"), arguments.positional);
+  for (const SyntaxNode argument : call.field("arguments").children()) {
+    if (argument.is("keyword")) {
+      arguments.keywords.emplace_back(argument.field("name").text(), evaluate(argument.field("value")));
+    } else if (arguments.keywords.empty() || argument.is("keywords")) {
+      appendItem(argument, arguments.positional);
+    } else {
+      refuseAt(argument, "an argument without a name cannot follow one with a name");
+    }
+  }
+  return at(call, [&] {
+    if (const auto* function = callee.as<const Function*>())
+      return (**function)(*graph_, std::move(arguments));
+    if (!callee.is<Type>()) refuse(fmt::format("{} cannot be called", kindOf(callee)));
+    if (arguments.positional.size() != 1 || !arguments.keywords.empty())
+      refuse("a type is called with one value");
+    return construct(*graph_, *callee.as<Type>(), arguments.positional[0]);
+  });
+}
+
+void Evaluator::appendItem(SyntaxNode item, Values& items) {
+  if (!item.is("starred")) {
+    items.push_back(evaluate(item));
+    return;
+  }
+  const Value several = evaluate(item.field("value"));
+  site_ = item;
+  items.append_range(itemsOf(several));
+  if (std::ssize(items) > kMostItems)
+    refuse(fmt::format("a tuple or a list can hold at most {} items", kMostItems));
+}
+
+bool Evaluator::isTrue(SyntaxNode condition) {
+  const Value value = evaluate(condition);
+  site_ = condition;
+  return toBool(value);
+}
+
+}  // namespace ks::frontend

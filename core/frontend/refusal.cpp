@@ -1,0 +1,22 @@
+#include "frontend/refusal.h"
+
+#include "ir/diagnostic.h"
+
+namespace ks::frontend {
+
+void refuse(const std::string& message, std::string hint, std::string label) {
+  throw Refusal(message, std::move(hint), std::move(label));
+}
+
+void refuseForNow(const std::string& what, std::string hint) {
+  refuse(what + " is not supported yet",
+         hint.empty() ? "docs/language.md lists what works" : std::move(hint));
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates,
+                       std::string_view prefix) {
+  const std::optional<std::string> nearest = nearestName(name, candidates);
+  return nearest ? "did you mean `" + std::string(prefix) + *nearest + "`?" : "";
+}
+
+}  // namespace ks::frontend

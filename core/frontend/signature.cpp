@@ -1,0 +1,191 @@
+#include "frontend/signature.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/ranges.h>
+
+#include "frontend/numpy/conversion.h"
+
+namespace ks::frontend {
+namespace {
+
+std::string nameOf(SyntaxNode definition) { return std::string(definition.field("name").text()); }
+
+std::vector<SyntaxNode> findFunctions(SyntaxNode module) {
+  std::vector<SyntaxNode> functions = module.children();
+  std::erase_if(functions, [](SyntaxNode statement) { return !statement.is("function"); });
+  return functions;
+}
+
+std::unexpected<Diagnostic> failUnannotated(SyntaxNode function) {
+  std::vector<std::string> parameters;
+  for (const SyntaxNode parameter : function.fields("parameter")) {
+    if (parameter.field("name")) parameters.push_back(nameOf(parameter) + ": f32[1024]");
+  }
+  if (parameters.empty()) parameters.emplace_back("x: f32[1024]");
+  return function.field("name").fail(
+      fmt::format("`{}` is not a kernel, because no parameter has a dtype and a shape", nameOf(function)),
+      fmt::format("write `def {}({}):`", nameOf(function), fmt::join(parameters, ", ")));
+}
+
+void checkBytes(Node tensor) {
+  if (elementCount(tensor.shape()).bounds().lo <= kMostBytes / tensor.dtype().bytes()) return;
+  refuse(fmt::format("{} takes more than the limit of {} GiB", typeOf(tensor), kMostBytes >> 30));
+}
+
+Array toDefault(Graph& graph, const Value& value, Node param) {
+  const Nested nested(value);
+  const Extents extents(std::from_range, nested.shape);
+  // Whether it fits a run-time size shows when the kernel runs.
+  Extents wanted = extentsOf(param);
+  for (size_t fromEnd = 1; fromEnd <= std::min(wanted.size(), extents.size()); ++fromEnd) {
+    Affine& extent = wanted[wanted.size() - fromEnd];
+    if (!extent.isConstant()) extent = extents[extents.size() - fromEnd];
+  }
+  if (commonShape(extents, wanted) != wanted) {
+    refuse(fmt::format("a default of shape {} does not fit {}", textOf(extents), typeOf(param)));
+  }
+  Array array(param.dtype(), nested.shape);
+  for (int64_t position = 0; const Value& leaf : nested.leaves) {
+    if (plain(leaf).is<Tensor>())
+      refuseForNow("a default that NumPy computes", "write a number or nested lists");
+    if (!asReal(plain(leaf)))
+      refuse(fmt::format("a default is made of constant numbers, not of {}", kindOf(leaf)));
+    const Node element = toArray(graph, plain(leaf), param.dtype());
+    if (param.dtype().isFloat()) {
+      array.setReal(position++, element.real());
+    } else {
+      array.setInteger(position++, element.integer());
+    }
+  }
+  return array;
+}
+
+}  // namespace
+
+std::vector<SyntaxNode> findKernels(SyntaxNode module) {
+  std::vector<SyntaxNode> kernels = findFunctions(module);
+  std::erase_if(kernels, [](SyntaxNode function) {
+    return std::ranges::none_of(function.fields("parameter"),
+                                [](SyntaxNode p) { return static_cast<bool>(p.field("type")); });
+  });
+  return kernels;
+}
+
+Result<SyntaxNode> chooseKernel(SyntaxNode module, const std::string& name) {
+  const auto isWanted = [&](SyntaxNode function) { return name.empty() || nameOf(function) == name; };
+  const std::vector<SyntaxNode> kernels = findKernels(module);
+  const std::vector<SyntaxNode> functions = findFunctions(module);
+  if (const auto found = std::ranges::find_last_if(kernels, isWanted)) return found.front();
+  if (const auto found = std::ranges::find_last_if(functions, isWanted))
+    return failUnannotated(found.front());
+
+  std::vector<std::string> names;
+  std::ranges::transform(kernels, std::back_inserter(names), nameOf);
+  std::string hint = suggestion(name, names);
+  if (hint.empty()) hint = fmt::format("its kernels are {}", fmt::join(names, ", "));
+  if (names.empty()) hint = "write a function such as `def double(x: f32[1024]): return x * 2`";
+  return std::unexpected(Diagnostic{
+      .message = name.empty() ? "the file has no kernel" : fmt::format("the file has no kernel `{}`", name),
+      .place = Place{.file = module.file().name},
+      .hint = hint});
+}
+
+Value Signature::declare(SyntaxNode declaration) {
+  Graph& graph = *evaluator_->graph();
+  const SyntaxNode annotation = declaration.field("type");
+  if (declaration.field("mark"))
+    evaluator_->refuseAt(declaration, "a kernel has a fixed number of parameters");
+  if (!annotation) {
+    evaluator_->refuseAt(declaration, fmt::format("the parameter `{}` has no dtype", nameOf(declaration)),
+                         fmt::format("write `{0}: f32[1024]` for an array or `{0}: f32` for a number, or "
+                                     "make it a constant of the file",
+                                     nameOf(declaration)));
+  }
+  const Value annotated = evaluator_->evaluate(annotation);
+  const auto* type = annotated.as<Type>();
+  if (type == nullptr || (type->isPython && !type->dtype.isBool())) {
+    evaluator_->refuseAt(annotation, fmt::format("`{}` is not a dtype", annotation.text()),
+                         "write one such as `f32`, `i32[8]` or `f32[\"n\", 64]`");
+  }
+
+  // The REPL may declare a name again while other values still read the first input.
+  std::string name = nameOf(declaration);
+  const auto isTaken = [&](const Input& input) { return input.param.name() == name; };
+  for (int count = 2; std::ranges::any_of(inputs_, isTaken); ++count)
+    name = fmt::format("{}_{}", nameOf(declaration), count);
+
+  Input input;
+  Value tensor = evaluator_->at(declaration, [&] {
+    input.param = graph.make(Op::Param, type->dtype, {shapeOf(graph, type->extents)}, {.name = name});
+    checkBytes(input.param);
+    return Tensor(input.param);
+  });
+  if (const SyntaxNode text = declaration.field("value")) {
+    const Value value = evaluator_->evaluate(text);
+    evaluator_->at(text, [&] {
+      input.initial = toDefault(graph, value, input.param);
+      return None();
+    });
+  }
+  inputs_.push_back(std::move(input));
+  return tensor;
+}
+
+Evaluator::Returned Signature::enter(SyntaxNode kernel) {
+  // Annotations and defaults see the file's names, which a parameter may hide.
+  std::map<std::string, Value> parameters;
+  for (const SyntaxNode parameter : kernel.fields("parameter")) {
+    if (parameter.field("name")) parameters.emplace(nameOf(parameter), declare(parameter));
+  }
+  evaluator_->enterScope();
+  for (const auto& [name, tensor] : parameters) evaluator_->bind(name, tensor);
+  return evaluator_->runBody(kernel);
+}
+
+Node Signature::sinkOf(const Evaluator::Returned& returned) const {
+  Graph& graph = *evaluator_->graph();
+  Node sink;
+  evaluator_->at(returned.text, [&] {
+    const Values values =
+        returned.value.is(Sequence::Kind::Tuple) ? *returned.value.items() : Values{returned.value};
+    if (values.empty() || returned.value.is<None>())
+      refuse("the kernel returns nothing", "end it with `return` and its result");
+    std::vector<Node> outputs;
+    for (const Value& value : values) {
+      outputs.push_back(asTensor(toArray(graph, value)));
+      checkBytes(outputs.back());
+    }
+    sink = graph.make(Op::Sink, kVoid, outputs);
+    return None();
+  });
+  return sink;
+}
+
+Result<Program> Signature::program(std::string name, Node sink) const {
+  Program program{.name = std::move(name), .graph = evaluator_->graph(), .root = sink, .inputs = inputs_};
+  const std::vector<std::string> sizes = sizeNames();
+  for (const auto& [size, text] : evaluator_->options().values) {
+    if (!std::ranges::contains(sizes, size)) continue;
+    int64_t& value = program.sizes[size];
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > kLargestSize) {
+      return fail(fmt::format("`--set {}={}`: a run-time size is a whole number from 1 to {}", size, text,
+                              kLargestSize));
+    }
+  }
+  return program;
+}
+
+std::vector<std::string> Signature::sizeNames() const {
+  std::vector<std::string> names;
+  for (const Input& input : inputs_) {
+    for (const Node node : topologicalOrder(input.param)) {
+      if (node.is(Op::DefineVar)) names.emplace_back(node.name());
+    }
+  }
+  return names;
+}
+
+}  // namespace ks::frontend

@@ -1,0 +1,33 @@
+/// What crosses a kernel's border: the inputs that annotations declare, and the outputs that it returns.
+#pragma once
+
+#include "frontend/python/evaluator.h"
+
+namespace ks::frontend {
+
+/// The functions at the top of a file that have an annotated parameter.
+std::vector<SyntaxNode> findKernels(SyntaxNode module);
+/// The one of that name, or the last if the name is empty.
+Result<SyntaxNode> chooseKernel(SyntaxNode module, const std::string& name);
+
+class Signature {
+ public:
+  explicit Signature(Evaluator& evaluator) : evaluator_(&evaluator) {}
+
+  /// Makes an input from `name: type = value`, a parameter or a line of the REPL.
+  Value declare(SyntaxNode declaration);
+  /// Declares a kernel's parameters and runs it. Its variables stay in scope.
+  Evaluator::Returned enter(SyntaxNode kernel);
+
+  /// A sink of the items of a tuple, or of the value alone.
+  [[nodiscard]] Node sinkOf(const Evaluator::Returned& returned) const;
+  /// With every input so far, and the run-time sizes that `--set` binds.
+  [[nodiscard]] Result<Program> program(std::string name, Node sink) const;
+  [[nodiscard]] std::vector<std::string> sizeNames() const;
+
+ private:
+  Evaluator* evaluator_;
+  std::vector<Input> inputs_;
+};
+
+}  // namespace ks::frontend

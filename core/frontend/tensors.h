@@ -1,0 +1,43 @@
+/// Tensor ops with NumPy's broadcasting. Each takes scalars too, and makes no node that would change nothing.
+#pragma once
+
+#include "frontend/extents.h"
+
+namespace ks::frontend {
+
+using Axes = std::vector<int64_t>;
+
+/// 0, 1, ..., rank - 1
+Axes allAxes(size_t rank);
+
+/// `f32[n, 64]`, or `f32` without axes.
+std::string typeOf(Node x);
+
+/// A scalar becomes a tensor without axes.
+Node asTensor(Node x);
+/// The caller has made sure that the numbers of elements agree.
+Node reshape(Node x, const Extents& extents);
+Node ravel(Node x);
+Node permute(Node x, const Axes& order);
+Node flip(Node x, Axes axes);
+Node shrink(Node x, const Extents& extents, const Extents& starts, const Extents& steps);
+/// `count` elements of one axis.
+Node shrinkAxis(Node x, int64_t axis, const Affine& start, const Affine& count);
+Node pad(Node x, const Extents& extents, const Extents& before, Node fill);
+Node broadcastTo(Node x, const Extents& extents);
+/// The indices along one of `rank` axes. The other axes have length 1.
+Node indicesAlong(Graph& graph, const Affine& extent, int64_t axis, size_t rank);
+/// The parts have one dtype, and one shape but for `axis`. A scalar stands for one element on that axis.
+Node concatenate(Nodes parts, int64_t axis, Extents extents);
+/// Combines bools with `or` for `add`, and with `and` for `mul`.
+Node reduce(Op combiner, Node x, Axes axes);
+Node scan(Op combiner, Node x, int64_t axis);
+
+/// An elementwise op on operands of any shapes that broadcast. For bools, `add` is `or` and `mul` is `and`.
+Node elementwise(Op op, std::vector<Node> operands);
+/// NumPy's `astype`.
+Node convert(Node x, DType dtype);
+/// A constant of the dtype of `x`.
+Node constantLike(Node x, int64_t value);
+
+}  // namespace ks::frontend

@@ -1,0 +1,195 @@
+#include "frontend/value.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "frontend/function.h"
+
+namespace ks::frontend {
+namespace {
+
+std::string reprOf(const Sequence& sequence) {
+  std::string text;
+  for (const Value& item : sequence.items()) text += (text.empty() ? "" : ", ") + repr(item);
+  if (sequence.kind() == Sequence::Kind::List) return "[" + text + "]";
+  if (sequence.kind() == Sequence::Kind::Slice) return "slice(" + text + ")";
+  return "(" + text + (sequence.items().size() == 1 ? ",)" : ")");
+}
+
+[[noreturn]] void refuseKind(const Value& value, std::string_view role, std::string_view wanted) {
+  const auto* tensor = value.as<Tensor>();
+  if (value.is<Size>() || (tensor != nullptr && rankOf(tensor->node()) == 0)) {
+    refuse(fmt::format("{} must be {} that is known at compile time", role, wanted),
+           "compute it from constants, with Python's operators or `math`");
+  }
+  refuse(fmt::format("{} must be {}, not {}", role, wanted, kindOf(value)));
+}
+
+}  // namespace
+
+Integer bounded(Integer value, bool overflowed) {
+  constexpr Integer kLimit = Integer{1} << kIntegerBits;
+  if (overflowed || value >= kLimit || value <= -kLimit) {
+    refuse(fmt::format("an integer cannot reach 2^{}", kIntegerBits), "write it as a float");
+  }
+  return value;
+}
+
+Sequence::Sequence(Kind kind, Values items)
+    : items_(std::make_shared<const Values>(std::move(items))), weight_(std::ssize(*items_)), kind_(kind) {
+  for (const Value& item : *items_) {
+    if (const auto* text = item.as<std::string>()) weight_ += std::ssize(*text);
+    if (const auto* inner = item.as<Sequence>()) {
+      weight_ += inner->weight_;
+      depth_ = std::max(depth_, inner->depth_ + 1);
+    }
+  }
+  if (weight_ > kMostItems) refuse(fmt::format("a tuple or a list can hold at most {} items", kMostItems));
+  if (depth_ > kMostNesting)
+    refuse(fmt::format("tuples and lists can be nested {} deep at most", kMostNesting));
+}
+
+Tensor::Tensor(Node node) : object_(std::make_shared<Object>(node)) {
+  if (rankOf(node) > 0) object_->writes = std::make_shared<int>();
+}
+
+Tensor Tensor::array(Node node) {
+  Tensor tensor(node);
+  tensor.object_->writes = std::make_shared<int>();
+  return tensor;
+}
+
+Tensor Tensor::weak(Node node) {
+  Tensor tensor(node);
+  tensor.object_->isWeak = true;
+  return tensor;
+}
+
+Tensor Tensor::view(Node node) const {
+  Tensor tensor(node);
+  if (isArray()) *tensor.object_ = {node, object_->writes, object_->writesSeen};
+  return tensor;
+}
+
+Node Tensor::node() const {
+  if (isArray() && *object_->writes != object_->writesSeen) {
+    refuseForNow("reading an array that was changed in place through another view of its memory",
+                 "write `y = y + z` instead of `y += z`, or take a `.copy()` first");
+  }
+  return object_->node;
+}
+
+void Tensor::overwrite(Node node) const {
+  object_->node = node;
+  object_->writesSeen = ++*object_->writes;
+}
+
+void Tensor::label(std::string_view name) const {
+  Node& node = object_->node;
+  if (node.shape() && !node.is(Op::Param))
+    node = node.graph().make(Op::Label, node.dtype(), {node}, {.name = name});
+}
+
+const Values* Value::items() const {
+  return is<Sequence>() && !is(Sequence::Kind::Slice) ? &as<Sequence>()->items() : nullptr;
+}
+
+Value tupleValue(Values items) { return Sequence(Sequence::Kind::Tuple, std::move(items)); }
+
+Value sizeValue(const Affine& sum) {
+  if (checked(sum).isConstant()) return Integer{sum.constant()};
+  return Size{sum};
+}
+
+Value plain(const Value& value) {
+  const auto* tensor = value.as<Tensor>();
+  if (tensor == nullptr || !tensor->node().is(Op::Const)) return value;
+  const Node node = tensor->node();
+  if (node.dtype().isFloat()) return node.real();
+  if (node.dtype().isBool()) return node.integer() != 0;
+  return node.dtype().isUnsigned() ? Integer{static_cast<uint64_t>(node.integer())} : Integer{node.integer()};
+}
+
+std::optional<Integer> asInteger(const Value& value) {
+  if (const auto* truth = value.as<bool>()) return *truth ? 1 : 0;
+  if (const auto* integer = value.as<Integer>()) return *integer;
+  return std::nullopt;
+}
+
+std::optional<double> asReal(const Value& value) {
+  if (const auto integer = asInteger(value)) return static_cast<double>(*integer);
+  if (const auto* real = value.as<double>()) return *real;
+  return std::nullopt;
+}
+
+Affine toSize(const Value& value, std::string_view role) {
+  return value.is<Size>() ? value.as<Size>()->sum : Affine(toInteger(value, role));
+}
+
+int64_t toInteger(const Value& value, std::string_view role) {
+  const std::optional<Integer> integer = asInteger(plain(value));
+  if (!integer) refuseKind(value, role, "an integer");
+  if (*integer < -kMostElements || *integer > kMostElements) refuse(fmt::format("{} is beyond 2^60", role));
+  return static_cast<int64_t>(*integer);
+}
+
+double toReal(const Value& value, std::string_view role) {
+  const std::optional<double> real = asReal(plain(value));
+  if (!real) refuseKind(value, role, "a number");
+  return *real;
+}
+
+DType toDType(const Value& value) {
+  if (const auto* type = value.as<Type>(); type != nullptr && type->extents.empty()) return type->dtype;
+  if (const auto* name = value.as<std::string>()) return toDType(libraryValue("numpy." + *name));
+  refuse(fmt::format("expected a dtype, not {}", kindOf(value)),
+         "write one such as `np.float32` or `x.dtype`");
+}
+
+bool toBool(const Value& value) {
+  if (const auto real = asReal(plain(value))) return *real != 0;
+  if (const auto* text = value.as<std::string>()) return !text->empty();
+  if (const auto* sequence = value.as<Sequence>()) return !sequence->items().empty();
+  if (const auto* size = value.as<Size>(); size != nullptr && atMost(1, size->sum)) return true;
+  if (value.is<Size>() || value.is<Tensor>()) {
+    refuse("this condition is not known until the kernel runs",
+           "choose with `np.where(condition, a, b)`, and combine conditions with `&`, `|` and `~`");
+  }
+  return !value.is<None>();
+}
+
+Values oneOrMany(const Value& value) { return value.items() != nullptr ? *value.items() : Values{value}; }
+
+std::string kindOf(const Value& value) {
+  if (value.is<bool>()) return "a bool";
+  if (value.is<Integer>() || value.is<Size>()) return "an integer";
+  if (value.is<double>()) return "a float";
+  if (value.is<std::string>()) return "a string";
+  if (value.is(Sequence::Kind::Tuple)) return "a tuple";
+  if (value.is(Sequence::Kind::List)) return "a list";
+  if (value.is(Sequence::Kind::Slice)) return "a slice";
+  if (value.is<Type>()) return "the type " + repr(value);
+  if (value.is<Imported>()) return "a module";
+  return value.is<const Function*>() ? "a function" : repr(value);
+}
+
+std::string repr(const Value& value) {
+  if (const auto* truth = value.as<bool>()) return *truth ? "True" : "False";
+  if (const auto* integer = value.as<Integer>()) return fmt::to_string(*integer);
+  if (const auto* real = value.as<double>()) {
+    const std::string text = fmt::to_string(*real);
+    return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+  }
+  if (const auto* text = value.as<std::string>()) return "'" + *text + "'";
+  if (const auto* size = value.as<Size>()) return textOf(size->sum);
+  if (const auto* sequence = value.as<Sequence>()) return reprOf(*sequence);
+  if (const auto* tensor = value.as<Tensor>()) return typeOf(tensor->node());
+  if (const auto* type = value.as<Type>())
+    return type->dtype.name() + (type->extents.empty() ? "" : textOf(type->extents));
+  if (const auto* module = value.as<Imported>()) return "<module " + module->path + ">";
+  if (const auto* function = value.as<const Function*>()) return "<function " + (*function)->name + ">";
+  return value.is<None>() ? "None" : "Ellipsis";
+}
+
+}  // namespace ks::frontend

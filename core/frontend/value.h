@@ -1,0 +1,142 @@
+/// What an expression of a kernel file evaluates to: a Python value known now, or nodes that compute one.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "frontend/refusal.h"
+#include "frontend/tensors.h"
+
+namespace ks::frontend {
+
+struct Function;
+struct Value;
+using Values = std::vector<Value>;
+
+struct None {};
+struct Ellipsis {};
+
+/// Python's `int`, as far as any dtype needs it.
+__extension__ using Integer = __int128;
+
+/// Refuses an integer that is too large, or is left over from an overflow.
+Integer bounded(Integer value, bool overflowed = false);
+
+/// An `int` that depends on run-time sizes.
+struct Size {
+  Affine sum;
+};
+
+/// Never changed once it is made, so copies share their items.
+class Sequence {
+ public:
+  /// A slice holds its start, stop and step.
+  enum class Kind : uint8_t { Tuple, List, Slice };
+
+  Sequence(Kind kind, Values items);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] const Values& items() const { return *items_; }
+  /// How many items it has, counting those of the sequences in it.
+  [[nodiscard]] int64_t weight() const { return weight_; }
+  [[nodiscard]] int64_t owners() const { return items_.use_count(); }
+
+ private:
+  std::shared_ptr<const Values> items_;
+  int64_t weight_ = 0;
+  int depth_ = 1;
+  Kind kind_;
+};
+
+/// A reference to an array, or a number that the kernel computes. As in Python, `y = x` makes a second
+/// name for one array, and `y += 1` changes it under both.
+class Tensor {
+ public:
+  /// The result of an operation: a new array, or without axes a NumPy scalar, which cannot be changed.
+  explicit Tensor(Node node);
+  /// A new array, even without axes.
+  static Tensor array(Node node);
+  /// A Python number. It takes the dtype of the array that it meets.
+  static Tensor weak(Node node);
+  /// An array that shares this one's memory.
+  [[nodiscard]] Tensor view(Node node) const;
+
+  /// Refuses if the memory has been changed through another view.
+  [[nodiscard]] Node node() const;
+  [[nodiscard]] bool isWeak() const { return object_->isWeak; }
+  [[nodiscard]] bool isArray() const { return object_->writes != nullptr; }
+
+  /// Gives the array new elements.
+  void overwrite(Node node) const;
+  /// Puts the same elements under a label.
+  void label(std::string_view name) const;
+
+ private:
+  struct Object {
+    Node node;
+    std::shared_ptr<int> writes;  ///< To its memory, through any view.
+    int writesSeen = 0;           ///< How many of them `node` accounts for.
+    bool isWeak = false;
+  };
+  std::shared_ptr<Object> object_;
+};
+
+struct Type {
+  DType dtype;
+  bool isPython = false;  ///< `bool`, `int` or `float`, which make Python numbers when called.
+  Extents extents;        ///< In an annotation such as `f32[4, 8]`.
+};
+
+/// A module, or a name from one that nothing has used yet: `numpy.linalg`.
+struct Imported {
+  std::string path;
+};
+
+struct Value : std::variant<None, Ellipsis, bool, Integer, double, std::string, Size, Sequence, Tensor, Type,
+                            Imported, const Function*> {
+  using variant::variant;
+
+  template <typename T>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<T>(*this);
+  }
+  template <typename T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(this);
+  }
+  /// The items of a tuple or a list, or null.
+  [[nodiscard]] const Values* items() const;
+  [[nodiscard]] bool is(Sequence::Kind kind) const {
+    return is<Sequence>() && as<Sequence>()->kind() == kind;
+  }
+};
+
+Value tupleValue(Values items);
+/// An `int`, or a `Size` if the sum is not a constant.
+Value sizeValue(const Affine& sum);
+
+/// A NumPy scalar that is a constant, like `np.float32(2)`, as a Python number. Any other value as it is.
+Value plain(const Value& value);
+/// The value of a Python `bool` or `int`.
+std::optional<Integer> asInteger(const Value& value);
+/// The value of a Python `bool`, `int` or `float`.
+std::optional<double> asReal(const Value& value);
+
+/// These refuse a value of another kind, and call it `role` in the message.
+Affine toSize(const Value& value, std::string_view role);
+int64_t toInteger(const Value& value, std::string_view role);
+double toReal(const Value& value, std::string_view role);
+DType toDType(const Value& value);
+bool toBool(const Value& value);
+/// The items of a tuple or a list, and else the value as the only item.
+Values oneOrMany(const Value& value);
+
+/// What kind of value it is, for a message: `a tuple`, `f32[4]`.
+std::string kindOf(const Value& value);
+/// As Python's `repr` writes it.
+std::string repr(const Value& value);
+
+}  // namespace ks::frontend
