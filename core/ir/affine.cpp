@@ -286,10 +286,25 @@ Affine elementCount(Node shape) {
   return count;
 }
 
+Affine recombine(Affine sum) {
+  for (size_t i = 0; i < sum.terms().size();) {
+    const auto [atom, factor] = sum.terms()[i++];
+    if (!atom.is(Op::Mod) || atom[1].bounds().lo <= 0) continue;
+    // x % d = x - d * (x / d), which is only a gain if the division cancels.
+    const Affine multiple = floorDivide(atom[0], atom[1]) * atom[1] * factor;
+    if (!std::ranges::all_of(multiple.terms(), [&](const auto& term) { return std::ranges::contains(sum.terms(), term); })) {
+      continue;
+    }
+    sum = sum + (Affine(atom[0]) - atom) * factor - multiple;
+    i = 0;
+  }
+  return sum;
+}
+
 Affine flatOffset(Node shape, Nodes indices) {
   Affine offset;
   for (size_t axis = 0; axis < indices.size(); ++axis) offset = offset * shape[axis] + indices[axis];
-  return offset;
+  return recombine(offset);
 }
 
 }  // namespace ks

@@ -51,6 +51,9 @@ Affine floorDivide(const Affine& dividend, const Affine& divisor);
 Affine ceilDivide(const Affine& dividend, int64_t divisor);
 Affine remainder(const Affine& dividend, const Affine& divisor);
 
+/// The sum with each x / d * d + x % d put together again.
+Affine recombine(Affine sum);
+
 /// True if a <= b whatever the ranges and sizes are. False means "not proved".
 bool provesAtMost(const Affine& a, const Affine& b);
 

@@ -99,7 +99,7 @@ std::optional<WideBounds> unwrappedBounds(Node node) {
   if (!isElementwise(node.op()) && !node.is(Op::Splat) && !node.is(Op::Gep) && !node.is(Op::Ramp)) return {};
   for (const Node source : node.sources()) {
     const bool hugeUnsigned = source.dtype().isUnsigned() && source.bounds().lo < 0;
-    if (source.dtype().isFloat() || hugeUnsigned) return std::nullopt;
+    if (source.dtype().isFloat() || (hugeUnsigned && !node.is(Op::And))) return std::nullopt;
   }
   const WideBounds x = widen(node[0].bounds());
   switch (node.op()) {

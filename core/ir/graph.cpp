@@ -87,6 +87,12 @@ Node Graph::indexTuple(std::span<const int64_t> values) {
   return tuple(items);
 }
 
+std::string Graph::freshName(std::string_view base) const {
+  std::string name(base);
+  for (int count = 2; names_.contains(name); ++count) name = std::string(base) + "_" + std::to_string(count);
+  return name;
+}
+
 Node& Graph::slotFor(uint64_t hash, Op op, DType dtype, Nodes sources, const Arg& arg) {
   for (size_t probe = hash;; ++probe) {
     Node& slot = table_[probe & (table_.size() - 1)];

@@ -43,6 +43,9 @@ class Graph {
     return make(Op::Range, extent.dtype(), {extent}, argOf(kind, name));
   }
 
+  /// `base`, or `base_2`, `base_3`, ...: the first that no node of this graph has ever had.
+  [[nodiscard]] std::string freshName(std::string_view base) const;
+
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
   Node operator[](NodeId id) const { return nodes_[id]; }
 

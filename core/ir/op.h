@@ -79,6 +79,9 @@ enum class AxisKind : uint8_t {
   Block,   ///< Shared among the threads of a workgroup.
 };
 
+/// The most copies of one node that unrolling may make.
+inline constexpr int64_t kMostCopies = 1024;
+
 /// Unroll and vector axes are lanes: they run inside every real loop, whatever their place in a nest.
 constexpr bool isLane(AxisKind kind) { return kind == AxisKind::Unroll || kind == AxisKind::Vector; }
 constexpr bool isParallel(AxisKind kind) { return kind >= AxisKind::Thread; }

@@ -38,6 +38,7 @@ struct Rule {
   std::string comment;  ///< What the window shows when it fires.
   std::vector<Op> ops;  ///< The ops of the nodes that it may rewrite.
   /// The replacement has the node's dtype and shape, and no open range that the node lacks.
+  /// Empty for a rule that needs to know the whole graph: its pass applies it.
   std::function<Rewrite(Node, const Settings&)> apply;
   Exactness exactness = Exactness::Exact;
   bool required = false;  ///< Lowering cannot finish without it, so it cannot be disabled or skipped.
@@ -45,5 +46,10 @@ struct Rule {
   std::string definition;  ///< `simplify.rules:12`. Empty for a rule in C++.
   std::string text;        ///< `mul(x, 1) -> x`. Empty for a rule in C++.
 };
+
+/// `Rule::apply` for a function that needs no settings.
+inline auto always(Rewrite (*function)(Node)) {
+  return [function](Node node, const Settings&) { return function(node); };
+}
 
 }  // namespace ks

@@ -1,0 +1,123 @@
+/// Turns reductions into loops over registers.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ir/affine.h"
+#include "ir/bind.h"
+#include "ir/build.h"
+#include "passes/passes.h"
+#include "passes/reductions.h"
+
+namespace ks {
+namespace {
+
+/// The error of a running sum grows with its length, and an f32 sum of ones stalls at 2^24. So no
+/// accumulator takes more than `kLongestSum` terms: longer sums are sums of blocks.
+constexpr int64_t kLongestSum = 4096;
+constexpr int64_t kBlock = 1024;
+
+Rewrite sumInBlocks(Node reduce) {
+  if (reduce.combiner() != Op::Add || !itemsOf(reduce[0])[0].dtype().isFloat()) return decline("it is not a sum of floats");
+  double terms = 1;
+  for (const Node range : reduce.loops()) terms *= static_cast<double>(range[0].bounds().hi);
+  if (terms <= kLongestSum) return decline("the sum is short");
+
+  Graph& graph = reduce.graph();
+  const Node range = reduce.loops()[0];
+  if (reduce.loops().size() > 1) {
+    return reduceAgain(reduce, graph.copy(reduce, joined({reduce[0]}, reduce.loops().subspan(1))), {&range, 1});
+  }
+  if (range.dtype() != kIndex) return decline("the range has a width already");
+  const Affine extent = range[0];
+  const Node block = graph.range(graph.freshName(fmt::format("{}_block", range.name())), ceilDivide(extent, kBlock).node(graph));
+  Node length = graph.index(kBlock);
+  if (remainder(extent, kBlock) != 0) length = apply(Op::Min, {(extent - Affine(block) * kBlock).node(graph), length});
+  const Node inner = graph.copy(range, {&length, 1});
+  const Node value = bindRanges(reduce[0], {{range, (Affine(block) * kBlock + inner).node(graph)}});
+  return reduceAgain(reduce, graph.copy(reduce, std::array{value, inner}), {&block, 1});
+}
+
+/// Registers that combine some values over the iterations of a loop.
+class Accumulator {
+ public:
+  /// The registers are new, and hold the identity, in each iteration of `scope`.
+  Accumulator(Op combiner, Nodes values, Nodes loops, Nodes scope)
+      : graph_(values[0].graph()), dtype_(values[0].dtype()), count_(values.size()) {
+    const std::string name = graph_.freshName(fmt::format("{}_acc", loops.back().name()));
+    const Node shape = graph_.indexTuple(std::array{std::ssize(values) * dtype_.lanes});
+    registers_ = graph_.make(Op::DefineReg, dtype_.element(), joined({shape}, scope), {.name = name});
+    const Node start = storeAll(std::vector(count_, identityOf(graph_, combiner, dtype_)));
+    std::vector<Node> sums = loadAll(joined({start}, loops));
+    for (size_t i = 0; i < count_; ++i) sums[i] = apply(combiner, {sums[i], values[i]});
+    update_ = storeAll(sums);
+  }
+
+  /// The effect of one iteration.
+  [[nodiscard]] Node update() const { return update_; }
+
+  [[nodiscard]] std::vector<Node> loadAll(Nodes after) const {
+    const Node memory = graph_.make(Op::After, dtype_.element(), joined({registers_}, after));
+    std::vector<Node> loads;
+    for (size_t i = 0; i < count_; ++i) loads.push_back(graph_.make(Op::Load, dtype_, {memory, offset(i)}));
+    return loads;
+  }
+
+ private:
+  [[nodiscard]] Node offset(size_t i) const { return graph_.index(static_cast<int64_t>(i) * dtype_.lanes); }
+
+  [[nodiscard]] Node storeAll(Nodes values) const {
+    std::vector<Node> stores;
+    for (size_t i = 0; i < count_; ++i) stores.push_back(graph_.make(Op::Store, kVoid, {registers_, offset(i), values[i]}));
+    return count_ == 1 ? stores[0] : graph_.make(Op::Group, kVoid, stores);
+  }
+
+  Graph& graph_;
+  DType dtype_;
+  size_t count_;
+  Node registers_;
+  Node update_;
+};
+
+Rewrite accumulateReduce(Node reduce) {
+  const Accumulator accumulator(reduce.combiner(), itemsOf(reduce[0]), reduce.loops(), reduce.openRanges());
+  const Node loop = reduce.graph().make(Op::End, kVoid, joined({accumulator.update()}, reduce.loops()));
+  return resultsLike(reduce, accumulator.loadAll({&loop, 1}));
+}
+
+Rewrite accumulateScan(Node scan) {
+  std::vector<Node> scope(std::from_range, scan.openRanges());
+  std::erase(scope, scan[1]);
+  const Accumulator accumulator(scan.combiner(), scan.sources().first(1), scan.sources().last(1), scope);
+  return accumulator.loadAll(std::array{accumulator.update()})[0];
+}
+
+}  // namespace
+
+std::vector<Rule> accumulateRules() {
+  return {
+      {"sum_in_blocks", "A long sum is a sum of short sums, which keeps its rounding error small.", {Op::Reduce},
+       always(sumInBlocks), Exactness::Reordering},
+      {.name = "accumulate_reduce",
+       .comment = "A reduction is a loop that updates registers, which start at the identity.",
+       .ops = {Op::Reduce},
+       .apply = always(accumulateReduce),
+       .exactness = Exactness::Reordering,
+       .required = true},
+      {.name = "accumulate_scan",
+       .comment = "A running value is a register that each iteration updates and then reads.",
+       .ops = {Op::Scan},
+       .apply = always(accumulateScan),
+       .exactness = Exactness::Reordering,
+       .required = true},
+  };
+}
+
+Result<> accumulate(Rewriter& rewriter) {
+  RuleSet rules = rewriter.rulesOf({"accumulate"});
+  rules.push_back(&rewriter.rule("pick_item"));
+  return rewriter.sweep(rules);
+}
+
+}  // namespace ks

@@ -1,0 +1,111 @@
+/// Gives each staged value memory, and reads it with loads.
+
+#include <algorithm>
+
+#include "ir/affine.h"
+#include "ir/build.h"
+#include "passes/passes.h"
+
+namespace ks {
+namespace {
+
+Rewrite storeStage(Node stage) {
+  Graph& graph = stage.graph();
+  StageParts parts(stage);
+  const Arg name{.name = stage.name()};
+  const bool ownKernel = stage.space() == Space::Global || (stage.space() == Space::Undecided && stage.openRanges().empty());
+  const Op local = stage.space() == Space::Register ? Op::DefineReg : Op::DefineLocal;
+  const Node memory = graph.make(ownKernel ? Op::Buffer : local, stage.dtype(), joined({parts.shape}, stage.openRanges()), name);
+
+  std::vector<Node> sources{memory, flatOffset(parts.shape, parts.at.sources()).node(graph), parts.value};
+  if (parts.gate.asInteger() != 1) sources.push_back(parts.gate);
+  Node effect = graph.make(Op::Store, kVoid, sources);
+  std::ranges::stable_partition(parts.loops, [](Node range) { return !isLane(range.axisKind()); });
+  if (!parts.loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, parts.loops));
+  if (ownKernel) effect = graph.make(Op::Kernel, kVoid, {effect}, name);
+  return graph.make(Op::After, stage.dtype(), {memory, effect});
+}
+
+Node vectorAxisOf(Node node) {
+  const auto found = std::ranges::find(node.openRanges(), AxisKind::Vector, &Node::axisKind);
+  return found == node.openRanges().end() ? Node() : *found;
+}
+
+bool isWithin(const Affine& position, const Affine& extent) {
+  return provesAtMost(0, position) && provesAtMost(position + 1, extent);
+}
+
+Node clamped(Node index, Node extent) {
+  Graph& graph = index.graph();
+  const Affine last = Affine(extent) - 1;
+  const Node below = provesAtMost(index, last) ? index : apply(Op::Min, {index, last.node(graph)});
+  return provesAtMost(0, index) && provesAtMost(0, last) ? below : apply(Op::Max, {below, graph.index(0)});
+}
+
+/// `gate`, and 0 <= position < extent.
+Node narrowed(Node gate, Node position, Node extent) {
+  const auto require = [&](Node low, Node high) {
+    if (provesAtMost(Affine(low) + 1, high)) return;
+    const Node holds = apply(Op::Lt, {low, high});
+    gate = gate ? apply(Op::And, {gate, holds}) : holds;
+  };
+  require(position.graph().index(-1), position);
+  require(position, extent);
+  return gate;
+}
+
+/// An index may lie outside its tensor: in a padded tile, or behind `np.pad`. The value is never used
+/// then, so any will do, but the load must stay inside the memory. Clamping the index costs least, as it
+/// moves out of inner loops. The lanes of a contiguous vector cannot be clamped, so they get a gate.
+Rewrite loadElement(Node index) {
+  const Node memory = index[0];
+  if (!isMemory(memory)) return decline("the tensor is not in memory");
+  Graph& graph = index.graph();
+  const Node shape = memory.shape();
+  const Affine count = elementCount(shape);
+  if (count == 0) return graph.integer(index.dtype(), 0);
+
+  std::vector<Node> indices(std::from_range, index.sources().subspan(1));
+  const Affine plain = flatOffset(shape, indices);
+  const Node lanes = vectorAxisOf(index);
+  const bool contiguous = lanes && plain.stride(lanes) == 1;
+  Node gate;
+  bool gateOffset = false;
+  for (size_t axis = 0; axis < indices.size(); ++axis) {
+    if (isWithin(indices[axis], shape[axis])) continue;
+    if (isWithin(plain, count)) break;
+    if (!contiguous || !indices[axis].dependsOn(lanes)) {
+      indices[axis] = clamped(indices[axis], shape[axis]);
+      if (!provesAtMost(1, shape[axis])) gate = narrowed(gate, graph.index(0), shape[axis]);
+    } else if (Affine(indices[axis]).stride(lanes)) {
+      gate = narrowed(gate, indices[axis], shape[axis]);
+    } else {
+      gateOffset = true;  // The lanes run across merged axes.
+    }
+  }
+  std::vector<Node> sources{memory, flatOffset(shape, indices).node(graph)};
+  if (gateOffset) gate = narrowed(gate, sources[1], count.node(graph));
+  if (gate) sources.push_back(gate);
+  return graph.make(Op::Load, index.dtype(), sources);
+}
+
+}  // namespace
+
+std::vector<Rule> bufferizeRules() {
+  return {
+      {.name = "store_stage",
+       .comment = "A stage is memory, and a loop nest that stores into it.",
+       .ops = {Op::Stage},
+       .apply = always(storeStage),
+       .required = true},
+      {.name = "load_element",
+       .comment = "An element in memory is a load at its row-major offset, kept inside that memory.",
+       .ops = {Op::Index},
+       .apply = always(loadElement),
+       .required = true},
+  };
+}
+
+Result<> bufferize(Rewriter& rewriter) { return rewriter.sweep(rewriter.rulesOf({"bufferize"})); }
+
+}  // namespace ks

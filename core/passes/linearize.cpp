@@ -1,0 +1,35 @@
+/// Puts each kernel's nodes in one order. The graph does not change: the order lives beside it.
+
+#include <fmt/format.h>
+
+#include "ir/nest.h"
+#include "passes/passes.h"
+
+namespace ks {
+namespace {
+
+/// The pass that should have removed this node, if one should have.
+std::optional<std::string_view> overduePass(Node node) {
+  if (node.is(Op::Stage) || node.is(Op::Index)) return "bufferize";
+  if (node.is(Op::Range) && isLane(node.axisKind())) return "expand";
+  if (node.is(Op::Reduce) || node.is(Op::Scan) || node.is(Op::Pick)) return "accumulate";
+  if (info(node.op()).level == Level::Tensor || (isElementwise(node.op()) && node.shape())) return "rangeify";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<> linearize(Rewriter& rewriter) {
+  for (const Node node : topologicalOrder(rewriter.root())) {
+    if (const auto pass = overduePass(node)) {
+      return fail(fmt::format("the graph still has the {} node {}, which the pass {} did not remove", info(node.op()).name,
+                              node.name().empty() ? node.dtype().name() : std::string(node.name()), *pass),
+                  node.is(Op::Range) ? "a lane needs a small constant extent, and no memory or loop may depend on it"
+                                     : fmt::format("set the file's next pass to {} or an earlier one", *pass));
+    }
+  }
+  rewriter.program().kernels = linearOrder(rewriter.root());
+  return {};
+}
+
+}  // namespace ks

@@ -1,0 +1,175 @@
+#include "passes/pipeline.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "passes/passes.h"
+#include "rewrite/rule_file.h"
+
+namespace ks {
+namespace {
+
+// clang-format off
+constexpr auto kPipeline = std::to_array<Pass>({
+    {"rangeify", "Turn shapes and movement into loops and index arithmetic", rangeify, rangeifyRules},
+    {"fuse", "Inline the values that are not worth storing", fuse, fuseRules},
+    {"schedule", "Tile the loops, give them to threads and lanes, and stage values in them", schedule, scheduleRules},
+    {"bufferize", "Give each staged value memory, and read it with loads", bufferize, bufferizeRules},
+    {"simplify", "Fold constants and apply algebra that changes no bit", simplify, simplifyRules},
+    {"expand", "Turn vector axes into vectors and unroll axes into copies", expand, expandRules},
+    {"accumulate", "Turn reductions into loops over registers", accumulate, accumulateRules},
+    {"devectorize", "Keep the vectors that the target has, and take the others apart", devectorize, devectorizeRules},
+    {"decompose", "Spell out the ops that the target lacks", decompose, decomposeRules},
+    {"lower_index", "Give index arithmetic 32 bits where that is enough, else 64", lowerIndex, lowerIndexRules},
+    {"linearize", "Put each kernel's nodes in one order", linearize, nullptr},
+});
+// clang-format on
+
+constexpr std::string_view kAfterLastPass = "render";
+
+const std::vector<Rule>& builtInRules() {
+  static const std::vector<Rule> kRules = [] {
+    std::vector<Rule> rules;
+    for (const Pass& pass : kPipeline) {
+      for (Rule& rule : pass.rules != nullptr ? pass.rules() : std::vector<Rule>()) {
+        rule.pass = pass.name;
+        rules.push_back(std::move(rule));
+      }
+    }
+    return rules;
+  }();
+  return kRules;
+}
+
+Result<size_t> findPass(std::string_view name) {
+  const auto* found = std::ranges::find(kPipeline, name, &Pass::name);
+  if (found != kPipeline.end()) return found - kPipeline.begin();
+  std::vector<std::string_view> names;
+  for (const Pass& pass : kPipeline) names.push_back(pass.name);
+  return fail(fmt::format("there is no pass '{}'", name), fmt::format("the passes are {}", fmt::join(names, ", ")));
+}
+
+Result<std::vector<Rule>> readAddedRules(const Settings& settings) {
+  constexpr auto kSweepingPasses = std::to_array<std::string_view>(
+      {"rangeify", "bufferize", "simplify", "expand", "accumulate", "devectorize", "decompose"});
+  std::vector<Rule> added;
+  for (const SourceFile& file : settings.addedRules) {
+    auto rules = readRules(file);
+    if (!rules) return std::unexpected(rules.error());
+    for (Rule& rule : *rules) {
+      if (!std::ranges::contains(kSweepingPasses, rule.pass)) {
+        return fail(fmt::format("{}: the rule '{}' cannot run in a pass '{}'", rule.definition, rule.name, rule.pass),
+                    fmt::format("rules can be added to {}", fmt::join(kSweepingPasses, ", ")));
+      }
+      const bool builtIn = std::ranges::contains(builtInRules(), rule.name, &Rule::name);
+      if (builtIn || std::ranges::contains(added, rule.name, &Rule::name)) {
+        return fail(fmt::format("{}: there is a rule '{}' already", rule.definition, rule.name), "give it another name");
+      }
+      added.push_back(std::move(rule));
+    }
+  }
+  return added;
+}
+
+/// The user's rules come first, so that they see a node before a built-in rule takes it away.
+Result<RuleSet> enabledRules(const Settings& settings, const std::vector<Rule>& added) {
+  RuleSet rules;
+  for (const Rule& rule : added) rules.push_back(&rule);
+  for (const Rule& rule : builtInRules()) rules.push_back(&rule);
+  for (const std::string& name : settings.disabledRules) {
+    const auto found = std::ranges::find(rules, name, &Rule::name);
+    if (found == rules.end()) {
+      std::vector<std::string> names;
+      for (const Rule* rule : rules) names.push_back(rule->name);
+      const auto nearest = nearestName(name, names);
+      return fail(fmt::format("there is no rule '{}' to disable", name),
+                  nearest ? fmt::format("did you mean '{}'?", *nearest) : "`kernelscope rules` lists them");
+    }
+    if ((*found)->required) {
+      return fail(fmt::format("the rule '{}' cannot be disabled: lowering cannot finish without it", name));
+    }
+  }
+  std::erase_if(rules, [&](const Rule* rule) { return std::ranges::contains(settings.disabledRules, rule->name); });
+  return rules;
+}
+
+Result<> runPass(const Pass& pass, Rewriter& rewriter) {
+  try {
+    return pass.run(rewriter);
+  } catch (const InternalError& error) {
+    const Rule* rule = rewriter.currentRule();
+    return std::unexpected(Diagnostic{.message = fmt::format("in the pass {}, after trying the rule {}: expected that {}", pass.name,
+                                                             rule != nullptr ? rule->name : "(none)", error.what()),
+                                      .cause = Diagnostic::Cause::Internal});
+  }
+}
+
+/// The positions [first, last) of the passes to run.
+Result<std::pair<size_t, size_t>> passesToRun(const Program& start, const LowerOptions& options) {
+  // A program that is ready to render still needs its linear order.
+  Result<size_t> first = start.nextPass == kAfterLastPass ? kPipeline.size() - 1 : 0;
+  if (!start.nextPass.empty() && start.nextPass != kAfterLastPass) first = findPass(start.nextPass);
+  if (!first) return std::unexpected(first.error());
+  const Result<size_t> last = options.untilPass ? findPass(*options.untilPass) : kPipeline.size() - 1;
+  if (!last) return std::unexpected(last.error());
+  if (*last + 1 < *first) {
+    return fail(fmt::format("this graph is already past the pass {}: its next pass is {}", *options.untilPass, start.nextPass));
+  }
+  return std::pair(*first, *last + 1);
+}
+
+}  // namespace
+
+std::vector<Rule> embeddedRules(const char* fileName, std::string_view text) {
+  auto rules = readRules({fileName, std::string(text)});
+  if (!rules) throw InternalError(rules.error().render());
+  return std::move(*rules);
+}
+
+std::span<const Pass> pipeline() { return kPipeline; }
+
+Result<std::vector<Rule>> listRules(const Settings& settings) {
+  const auto added = readAddedRules(settings);
+  if (!added) return added;
+  std::vector<Rule> rules = builtInRules();
+  rules.append_range(*added);
+  return rules;
+}
+
+Result<Lowering> lower(const Program& start, const LowerOptions& options) {
+  const auto span = passesToRun(start, options);
+  if (!span) return std::unexpected(span.error());
+  auto added = readAddedRules(start.settings);
+  if (!added) return std::unexpected(added.error());
+
+  Lowering lowering{.program = start.clone()};
+  Program& program = lowering.program;
+  Trace& trace = lowering.trace;
+  if (!program.settings.target) program.settings.target = hostTarget();
+  trace.addedRules = std::make_shared<const std::vector<Rule>>(std::move(*added));
+  auto rules = enabledRules(program.settings, *trace.addedRules);
+  if (!rules) return std::unexpected(rules.error());
+
+  Rewriter rewriter(program, trace, std::move(*rules), options.untilStep, options.skippedSteps);
+  for (size_t i = span->first; i < span->second; ++i) {
+    const Pass& pass = kPipeline[i];
+    const size_t firstStep = trace.steps.size();
+    program.nextPass = pass.name;
+    KS_TRY(runPass(pass, rewriter));
+    if (!rewriter.stopped() || trace.steps.size() > firstStep) {
+      trace.passes.push_back({std::string(pass.name), firstStep, trace.steps.size() - firstStep, program.root.id()});
+    }
+    if (rewriter.stopped()) break;
+    program.nextPass = i + 1 < kPipeline.size() ? kPipeline[i + 1].name : kAfterLastPass;
+  }
+  if (options.untilStep > trace.steps.size()) {
+    return fail(fmt::format("there is no step {}: this lowering has {} steps", *options.untilStep, trace.steps.size()));
+  }
+  for (const Step& step : trace.steps) {
+    if (!step.detail.empty()) lowering.schedule += (lowering.schedule.empty() ? "" : "; ") + step.detail;
+  }
+  return lowering;
+}
+
+}  // namespace ks

@@ -1,0 +1,1 @@
+ks_library(rewrite USES ks_syntax ks_eval)

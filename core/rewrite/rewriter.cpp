@@ -1,0 +1,169 @@
+#include "rewrite/rewriter.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/ranges.h>
+
+namespace ks {
+namespace {
+
+/// A sweep that takes more steps than this is taken to be going round in a circle.
+size_t mostSteps(const Graph& graph) { return 20'000 + 200 * static_cast<size_t>(graph.size()); }
+
+std::unexpected<Diagnostic> endlessRules(const Trace& trace) {
+  constexpr size_t kRecent = 64;
+  std::set<std::string_view> names;
+  for (const Step& step : std::span(trace.steps).last(kRecent)) names.insert(step.rule->name);
+  return fail(fmt::format("these rules keep rewriting for ever: {}", fmt::join(names, ", ")),
+              "give one of them a condition that its own result fails, or disable it");
+}
+
+/// A node on a sweep's stack.
+struct Visit {
+  enum class State : uint8_t { New, SourcesDone, ReplacementDone };
+  Node node;
+  State state = State::New;
+  Node rebuilt;
+  Node replacement;
+};
+
+}  // namespace
+
+void inheritOrigins(Node parent, NodeId firstNew) {
+  Graph& graph = parent.graph();
+  for (NodeId id = firstNew; id < graph.size(); ++id) {
+    if (!graph.origins().isCopy(id) && !graph[id].is(Op::Const)) graph.origins().addParent(id, parent.id());
+  }
+}
+
+Rewriter::Rewriter(Program& program, Trace& trace, RuleSet rules, std::optional<size_t> stepLimit,
+                   std::set<size_t> skippedSteps)
+    : program_(program),
+      trace_(trace),
+      rules_(std::move(rules)),
+      stepLimit_(stepLimit),
+      skippedSteps_(std::move(skippedSteps)) {}
+
+RuleSet Rewriter::rulesOf(std::initializer_list<std::string_view> passes) const {
+  RuleSet chosen = rules_;
+  std::erase_if(chosen, [&](const Rule* rule) { return !rule->apply || !std::ranges::contains(passes, rule->pass); });
+  return chosen;
+}
+
+RuleSet Rewriter::rulesNamed(std::initializer_list<std::string_view> names) const {
+  RuleSet chosen = rules_;
+  std::erase_if(chosen, [&](const Rule* rule) { return !std::ranges::contains(names, rule->name); });
+  return chosen;
+}
+
+const Rule& Rewriter::rule(std::string_view name) const {
+  const auto found = std::ranges::find(rules_, name, &Rule::name);
+  ensure(found != rules_.end(), "a pass names only its own required rules");
+  return **found;
+}
+
+bool Rewriter::record(const Rule& rule, Node before, Node after, std::string detail) {
+  if (trace_.steps.size() == stepLimit_) stopped_ = true;
+  if (stopped_ || skipped_.contains({&rule, before.id()})) return false;
+  if (!rule.required && skippedSteps_.contains(trace_.steps.size() + skipped_.size() + 1)) {
+    skipped_.emplace(&rule, before.id());
+    return false;
+  }
+  trace_.steps.push_back({&rule, before.id(), after.id(), std::move(detail)});
+  return true;
+}
+
+Node Rewriter::attempt(const Rule& rule, Node node, const std::function<Rewrite()>& make) {
+  if (stopped_) return {};
+  current_ = &rule;
+  Graph& graph = node.graph();
+  const NodeId firstNew = graph.size();
+  const Rewrite result = make();
+  if (!result || *result == node) return {};
+  ensure(result->dtype() == node.dtype(), "a rewrite keeps the dtype");
+  if (!record(rule, node, *result)) return {};
+  inheritOrigins(node, firstNew);
+  if (result->id() < firstNew && !result->is(Op::Const)) graph.origins().addParent(result->id(), node.id());
+  return *result;
+}
+
+Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
+  if (stopped_) return {};
+  std::array<RuleSet, kOpCount> byOp;
+  for (const Rule* rule : rules) {
+    for (const Op op : rule->ops) byOp[static_cast<size_t>(op)].push_back(rule);
+  }
+  const auto firstRewrite = [&](Node node) {
+    for (const Rule* rule : byOp[static_cast<size_t>(node.op())]) {
+      const auto make = [&] { return rule->apply(node, program_.settings); };
+      if (const Node result = attempt(*rule, node, std::cref(make))) return result;
+    }
+    return Node();
+  };
+
+  // The graph is rebuilt once, as the stack unwinds. If the step limit comes first, the rest of the
+  // unwinding applies no rules, and so gives the whole graph as it stands after that step.
+  Graph& graph = *program_.graph;
+  const size_t lastStep = trace_.steps.size() + mostSteps(graph);
+  NodeMap<Node> done;
+  std::vector<Node> sources;
+  std::vector<Visit> stack{{root()}};
+  while (!stack.empty()) {
+    if (trace_.steps.size() > lastStep) return endlessRules(trace_);
+    Visit visit = stack.back();
+    stack.pop_back();
+    const Node node = visit.node;
+    if (visit.state == Visit::State::ReplacementDone) {
+      const Node result = done.get(visit.replacement);
+      done[node] = result;
+      done[visit.rebuilt] = result;
+      continue;
+    }
+    if (done.get(node)) continue;
+
+    if (visit.state == Visit::State::New) {
+      visit.rebuilt = node;
+      if (direction == Direction::Down) visit.replacement = firstRewrite(node);
+      if (!visit.replacement) {
+        stack.push_back({node, Visit::State::SourcesDone});
+        for (size_t i = node.size(); i-- > 0;) {
+          if (!done.get(node[i])) stack.push_back({node[i]});
+        }
+        continue;
+      }
+    } else {
+      sources.clear();
+      for (const Node source : node.sources()) sources.push_back(done.get(source));
+      visit.rebuilt = graph.copy(node, sources);
+      if (direction == Direction::Up && !done.get(visit.rebuilt)) visit.replacement = firstRewrite(visit.rebuilt);
+      if (!visit.replacement) {
+        const Node result = done.get(visit.rebuilt) ? done.get(visit.rebuilt) : visit.rebuilt;
+        done[node] = result;
+        done[visit.rebuilt] = result;
+        continue;
+      }
+    }
+    visit.state = Visit::State::ReplacementDone;
+    stack.push_back(visit);
+    stack.push_back({visit.replacement});
+  }
+  program_.root = done.get(root());
+  return {};
+}
+
+void Rewriter::offerEach(const Rule& rule, const std::function<Rewrite(Node, Node)>& offer) {
+  if (stopped_) return;
+  NodeMap<Node> done;
+  std::vector<Node> sources;
+  for (const Node node : topologicalOrder(root())) {
+    sources.clear();
+    for (const Node source : node.sources()) sources.push_back(done.get(source));
+    const Node current = node.graph().copy(node, sources);
+    const Node result = attempt(rule, current, [&] { return offer(node, current); });
+    done[node] = result ? result : current;
+  }
+  program_.root = done.get(root());
+}
+
+}  // namespace ks

@@ -1,0 +1,1 @@
+ks_library(schedule USES ks_rewrite)

@@ -1,0 +1,25 @@
+/// Applying one action to a graph.
+#pragma once
+
+#include "schedule/action.h"
+#include "schedule/survey.h"
+
+namespace ks {
+
+/// What an action did.
+struct Change {
+  Node before;  ///< The stage or reduce that it was about.
+  Node after;
+  Node root;         ///< Of the whole new graph.
+  std::string made;  ///< The name of the axis or value that it added, if it added one.
+};
+
+/// `inline`, `cut`, `stage`, `pack` and `factor`: the actions that decide where a value is computed.
+Result<Change> placeValue(const Survey& survey, const Action& action);
+/// The other actions, which change the loops of one stage or reduce.
+Result<Change> changeLoops(const Survey& survey, const Action& action);
+
+/// Whether a target can run the loops as they are arranged.
+Result<> checkLoops(const Survey& survey, const Target& target);
+
+}  // namespace ks

@@ -1,0 +1,70 @@
+#include "schedule/cost.h"
+
+#include <algorithm>
+
+#include "eval/arguments.h"
+#include "ir/affine.h"
+#include "schedule/survey.h"
+
+namespace ks {
+namespace {
+
+constexpr int64_t kTypicalSize = 1024;
+/// About ten microseconds of one core's vector unit.
+constexpr double kWorkWorthSharing = 200'000;
+
+}  // namespace
+
+int64_t typical(Node extent) {
+  if (const auto constant = extent.asInteger()) return *constant;
+  Sizes sizes;
+  for (const Node node : topologicalOrder(extent)) {
+    if (node.is(Op::DefineVar)) sizes.emplace(node.name(), std::clamp(kTypicalSize, node.bounds().lo, node.bounds().hi));
+  }
+  return std::max<int64_t>(1, evaluateSize(extent, sizes));
+}
+
+double typicalCount(Nodes extents) {
+  double count = 1;
+  for (const Node extent : extents) count *= static_cast<double>(typical(extent));
+  return count;
+}
+
+double iterations(Nodes ranges) {
+  double count = 1;
+  for (const Node range : ranges) count *= static_cast<double>(typical(range[0]));
+  return count;
+}
+
+int costOf(Node node) {
+  if (node.dtype().isIndex()) return 0;
+  switch (node.op()) {
+    case Op::Const: return 0;
+    case Op::FDiv:
+    case Op::Sqrt: return 4;
+    case Op::IDiv:
+    case Op::Mod:
+    case Op::Exp:
+    case Op::Log:
+    case Op::Tanh: return 16;
+    default: return 1;
+  }
+}
+
+double workOf(Node stage) {
+  double work = iterations(stage.loops());
+  for (const Node node : bodyOf(stage)) work += costOf(node) * iterations(node.openRanges());
+  return work;
+}
+
+bool isWorthSharing(Node stage) {
+  const auto hasRunTimeExtent = [](Node range) { return !range[0].is(Op::Const); };
+  return std::ranges::any_of(stage.loops(), hasRunTimeExtent) ||
+         std::ranges::any_of(bodyOf(stage, Op::Range), hasRunTimeExtent) || workOf(stage) >= kWorkWorthSharing;
+}
+
+std::optional<int64_t> strideOf(Node read, Node range) {
+  return flatOffset(read[0].shape(), read.sources().subspan(1)).stride(range);
+}
+
+}  // namespace ks

@@ -1,0 +1,155 @@
+/// The default CPU schedule. From the outputs to the inputs, each value is first placed, in its
+/// readers' loops if that wastes no work, and then has its own loops arranged.
+
+#include <algorithm>
+#include <map>
+
+#include "schedule/cost.h"
+#include "schedule/cpu_loops.h"
+#include "schedule/defaults.h"
+#include "schedule/region.h"
+
+namespace ks {
+namespace {
+
+/// How much more than once a value may be computed, for tiles that overlap.
+constexpr double kMostRepeats = 1.25;
+
+class CpuPlanner {
+ public:
+  explicit CpuPlanner(Plan& plan) : plan_(plan), pending_(namesOf(plan.survey().stages())) {}
+
+  void run() {
+    while (!pending_.empty()) {
+      const std::string name = pending_.back();
+      pending_.pop_back();
+      const Node stage = plan_.value(name);
+      if (isLocal(stage) || !wantsSchedule(stage)) continue;
+      if (isWorthInlining(plan_.survey(), stage)) {
+        plan_.add({Verb::Inline, {name}});
+      } else {
+        arrange(place(name));
+      }
+    }
+    // Last, because a value cannot be staged between loops that have been merged.
+    for (const auto& [kernel, tasks] : tasks_) {
+      if (tasks.size() > 1) plan_.add({Verb::Merge, tasks});
+      plan_.add({Verb::Thread, {tasks[0]}});
+    }
+  }
+
+ private:
+  Job place(const std::string& name) {
+    const Node stage = plan_.value(name);
+    if (stage.space() == Space::Undecided) {
+      const std::optional<std::string> kernel = kernelOfReaders(stage);
+      if (const auto site = kernel ? chooseSite(stage, *kernel) : std::nullopt) {
+        plan_.add({.verb = Verb::Stage, .operands = {name}, .at = *site});
+        return {name, *kernel, tasks_.contains(*kernel)};
+      }
+      plan_.add({Verb::Cut, {name}});
+    }
+    const bool large = isWorthSharing(stage) || std::ranges::any_of(unplacedProducers(stage), isWorthSharing);
+    return {name, name, large && plan_.target().cores > 1};
+  }
+
+  void arrange(const Job& job) {
+    kernels_[job.value] = job.kernel;
+    std::optional<Arrangement> arrangement = arrangeContraction(plan_, job);
+    if (!arrangement) arrangement = arrangeStream(plan_, job);
+    if (job.isKernel() && job.shared && !arrangement->tasks.empty()) tasks_[job.kernel] = arrangement->tasks;
+    for (const std::string& name : arrangement->added) {
+      if (isLocal(plan_.value(name))) {
+        arrangePacking(name, job);
+      } else {
+        pending_.push_back(name);
+      }
+    }
+  }
+
+  /// A packed copy that all tasks share becomes a kernel. Either way it reads in its source's order.
+  void arrangePacking(const std::string& name, const Job& reader) {
+    const bool ownKernel = reader.shared && plan_.value(name).openRanges().empty();
+    kernels_[name] = ownKernel ? name : reader.kernel;
+    if (ownKernel) plan_.add({Verb::Cut, {name}});
+
+    const Node stage = plan_.value(name);
+    std::vector<Node> loops(std::from_range, stage.loops());
+    std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
+    const Names before = namesOf(loops);
+    if (!ownKernel) {
+      std::ranges::stable_sort(loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });
+    }
+    if (namesOf(loops) != before) plan_.add({Verb::Reorder, namesOf(loops)});
+    if (ownKernel && !loops.empty() && isWorthSharing(stage)) tasks_[name] = outerLoopsForTasks(plan_, stage);
+  }
+
+  [[nodiscard]] std::optional<std::string> kernelOfReaders(Node stage) const {
+    std::optional<std::string> kernel;
+    for (const Node reader : plan_.survey().readersOf(stage)) {
+      const auto found = kernels_.find(reader.name());
+      if (found == kernels_.end() || (kernel && *kernel != found->second)) return std::nullopt;
+      kernel = found->second;
+    }
+    return kernel;
+  }
+
+  /// The loops of values, outermost first, that are around every read.
+  [[nodiscard]] std::vector<Node> loopsAround(Nodes reads) const {
+    const LoopNest& nest = plan_.survey().nest();
+    std::vector<Node> common = nest.path(nest.loopOf(reads[0]));
+    for (const Node read : reads) common.erase(std::ranges::mismatch(common, nest.path(nest.loopOf(read))).in1, common.end());
+    common.erase(std::ranges::find_if(common, [&](Node range) { return !nest.closer(range).is(Op::Stage); }), common.end());
+    return common;
+  }
+
+  /// The outermost place where a tile of the value fits L1, else the innermost where it is not far beyond
+  /// L2. No place counts where the value would be computed over and over, or by one core alone.
+  [[nodiscard]] std::optional<std::string> chooseSite(Node stage, const std::string& kernel) const {
+    const auto tasks = tasks_.find(kernel);
+    if (tasks == tasks_.end() && isWorthSharing(stage) && plan_.target().cores > 1) return std::nullopt;
+    const std::vector<Node> reads = plan_.survey().readsOf(stage);
+    const std::vector<Node> loops = loopsAround(reads);
+    const size_t taskDepth = tasks == tasks_.end() ? 0 : tasks->second.size();
+    if (taskDepth > 0 && (loops.size() < taskDepth || loops[0].name() != tasks->second[0])) return std::nullopt;
+
+    const double needed = sizeOf(inferRegion(stage, reads, {}));
+    std::optional<std::string> site;
+    for (size_t depth = taskDepth; depth <= loops.size(); ++depth) {
+      const Nodes outer = Nodes(loops).first(depth);
+      const std::vector<Interval> region = inferRegion(stage, reads, outer);
+      const double size = sizeOf(region);
+      const double bytes = size * stage.dtype().bytes();
+      if (size * iterations(outer.first(std::max(taskDepth, deepestUse(region, outer)))) > needed * kMostRepeats) continue;
+      if (bytes > static_cast<double>(4 * plan_.target().l2Bytes)) continue;
+      site = depth == 0 ? kernel : std::string(outer.back().name());
+      if (2 * bytes <= static_cast<double>(plan_.target().l1Bytes)) break;
+    }
+    return site;
+  }
+
+  static double sizeOf(const std::vector<Interval>& region) {
+    double size = 1;
+    for (const Interval& interval : region) size *= static_cast<double>(typical(interval.extent));
+    return size;
+  }
+
+  /// How many of the loops run outside a tile: it moves out of those that its region does not depend on.
+  static size_t deepestUse(const std::vector<Interval>& region, Nodes outer) {
+    size_t depth = outer.size();
+    const auto isUsed = [&](const Interval& interval) { return interval.start.stride(outer[depth - 1]) != 0; };
+    while (depth > 0 && std::ranges::none_of(region, isUsed)) --depth;
+    return depth;
+  }
+
+  Plan& plan_;
+  Names pending_;                                            ///< The next is the last.
+  std::map<std::string, std::string, std::less<>> kernels_;  ///< The kernel in which each value runs.
+  std::map<std::string, Names, std::less<>> tasks_;          ///< Of each kernel that runs on all cores.
+};
+
+}  // namespace
+
+void planForCpu(Plan& plan) { CpuPlanner(plan).run(); }
+
+}  // namespace ks

@@ -1,0 +1,45 @@
+#include "schedule/cpu_loops.h"
+
+#include <algorithm>
+
+#include "schedule/cost.h"
+
+namespace ks {
+
+int64_t vectorLanes(const Plan& plan, Node stage) {
+  int widest = kF32.bytes();  // Narrower lanes would need masks and offsets wider than a register.
+  for (const Node node : bodyOf(stage)) {
+    if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
+  }
+  return std::clamp<int64_t>(static_cast<int64_t>(std::bit_floor<uint64_t>(plan.target().vectorBytes / widest)), 2, kMaxLanes);
+}
+
+int64_t wantedTasks(const Plan& plan) {
+  constexpr int64_t kTasksPerCore = 4;
+  return kTasksPerCore * std::max<int64_t>(plan.target().cores, 1);
+}
+
+Names outerLoopsForTasks(const Plan& plan, Node stage) {
+  std::vector<Node> loops;
+  for (const Node loop : stage.loops()) {
+    if (isLane(loop.axisKind())) continue;
+    loops.push_back(loop);
+    if (iterations(loops) >= static_cast<double>(wantedTasks(plan))) break;
+  }
+  return namesOf(loops);
+}
+
+int64_t evenPiece(int64_t extent, int64_t most) {
+  if (extent <= 1 || most <= 1) return 1;
+  const int64_t pieces = (extent + most - 1) / most;
+  return (extent + pieces - 1) / pieces;
+}
+
+std::vector<Node> unplacedProducers(Node stage) {
+  const auto isUnplaced = [](Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; };
+  std::vector<Node> producers = topologicalOrder(stage[0], [&](Node node) { return !node.shape() || isUnplaced(node); });
+  std::erase_if(producers, std::not_fn(isUnplaced));
+  return producers;
+}
+
+}  // namespace ks

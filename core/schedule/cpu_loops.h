@@ -1,0 +1,41 @@
+/// How the default CPU schedule arranges the loops of one value.
+#pragma once
+
+#include "schedule/plan.h"
+
+namespace ks {
+
+/// A value whose loops are to be arranged, and the kernel that it runs in.
+struct Job {
+  std::string value;
+  std::string kernel;   ///< The value itself, unless it is staged inside another.
+  bool shared = false;  ///< Whether the kernel runs on all cores.
+
+  [[nodiscard]] bool isKernel() const { return value == kernel; }
+};
+
+struct Arrangement {
+  /// The outermost loops, which become the tasks if the value is a kernel that is shared.
+  Names tasks;
+  /// The values that arranging it made, which have yet to be placed or arranged.
+  Names added;
+};
+
+/// A register tile and packed panels, if the value is a matrix product or the like.
+std::optional<Arrangement> arrangeContraction(Plan& plan, const Job& job);
+/// Vectors along whichever axis is contiguous, for any other value.
+Arrangement arrangeStream(Plan& plan, const Job& job);
+
+/// The lanes of a vector register for the widest type in a value.
+int64_t vectorLanes(const Plan& plan, Node stage);
+/// Enough tasks for the cores to finish at about the same time.
+int64_t wantedTasks(const Plan& plan);
+/// The first of a value's real loops, as many as give enough tasks.
+Names outerLoopsForTasks(const Plan& plan, Node stage);
+/// The size, at most `most`, that cuts `extent` into the fewest pieces and pads it least.
+int64_t evenPiece(int64_t extent, int64_t most);
+/// The values without a place yet that a stage reads, directly or through each other.
+std::vector<Node> unplacedProducers(Node stage);
+bool isContraction(Node stage);
+
+}  // namespace ks

@@ -1,0 +1,224 @@
+/// The default CPU schedule for a value that reads each of its operands about once: elementwise
+/// maps, reductions, stencils, transposes and running sums.
+
+#include <algorithm>
+
+#include "ir/affine.h"
+#include "ir/build.h"
+#include "schedule/cost.h"
+#include "schedule/cpu_loops.h"
+
+namespace ks {
+namespace {
+
+/// Independent sums, which hide the latency of an addition.
+constexpr int64_t kAccumulators = 4;
+/// The terms of one partial result, when a long reduction is shared among cores.
+constexpr int64_t kTermsPerTask = 16384;
+/// The rows that are computed together for a stencil, whose tiles overlap, or for a contraction.
+constexpr int64_t kRowsPerTile = 24;
+constexpr int64_t kVectorsPerChunk = 128;
+constexpr int64_t kCacheLineBytes = 64;
+
+/// Whether one step along `outer` goes as far as all of `inner`, in every read and in the result.
+bool areContiguous(Node stage, Node outer, Node inner) {
+  std::vector<Affine> offsets{flatOffset(stage.shape(), StageParts(stage).at.sources())};
+  for (const Node node : bodyOf(stage)) {
+    if (node.is(Op::Index)) {
+      if (node[0].is(Op::Stage) && node[0].space() == Space::Undecided && node.dependsOn(inner)) return false;
+      offsets.push_back(flatOffset(node[0].shape(), node.sources().subspan(1)));
+    } else if (!node.dtype().isIndex() && node.size() > 0 && node[0].dtype().isIndex()) {
+      offsets.emplace_back(node[0]);  // A counter that is used as a number.
+    }
+  }
+  return std::ranges::all_of(offsets, [&](const Affine& offset) {
+    const auto step = offset.stride(inner);
+    return step && offset.only([&](Node atom) { return atom.dependsOn(outer); }) == Affine(outer) * inner[0] * *step;
+  });
+}
+
+class StreamPlanner {
+ public:
+  StreamPlanner(Plan& plan, const Job& job) : plan_(plan), job_(job), lanes_(vectorLanes(plan, stage())) {}
+
+  Arrangement arrange() {
+    if (!bodyOf(stage(), Op::Scan).empty()) return arrangeScan();
+    for (const std::string& axis : firstAxesOfReductions()) mergeContiguous(plan_.survey().nest().closer(plan_.axis(axis)).loops());
+    mergeContiguous(stage().loops());
+    const bool alongReductions = readsAlongReductions();
+    if (job_.isKernel() && job_.shared && shareLongReductions(alongReductions)) return result_;
+
+    Names loops = namesOf(stage().loops());
+    if (alongReductions) {
+      for (const std::string& axis : firstAxesOfReductions()) vectorizeReduction(axis);
+    } else if (!loops.empty()) {
+      vectorizeResult(loops);
+    }
+    if (job_.isKernel() && !loops.empty()) chooseTasks(loops, !alongReductions);
+    return result_;
+  }
+
+ private:
+  [[nodiscard]] Node stage() const { return plan_.value(job_.value); }
+  [[nodiscard]] int64_t extent(const std::string& axis) const { return typical(plan_.axis(axis)[0]); }
+
+  [[nodiscard]] Names firstAxesOfReductions() const {
+    Names axes;
+    for (const Node reduce : bodyOf(stage(), Op::Reduce)) axes.emplace_back(reduce.loops()[0].name());
+    return axes;
+  }
+
+  /// One long loop has one ragged end, where many short ones have one each.
+  void mergeContiguous(Nodes loops) {
+    if (loops.size() < 2) return;
+    size_t first = loops.size() - 1;
+    while (first > 0 && areContiguous(stage(), loops[first - 1], loops[first])) --first;
+    if (first + 1 < loops.size()) plan_.add({Verb::Merge, namesOf(loops.subspan(first))});
+  }
+
+  /// How well reads suit a vector along `range`: those that are contiguous less those that are scattered.
+  static int contiguity(Node closer, Node range) {
+    int score = 0;
+    for (const Node read : bodyOf(closer, Op::Index)) {
+      if (read.dependsOn(range)) score += strideOf(read, range) == 1 ? 1 : -1;
+    }
+    return score;
+  }
+
+  [[nodiscard]] bool readsAlongReductions() const {
+    const std::vector<Node> reduces = bodyOf(stage(), Op::Reduce);
+    if (reduces.empty()) return false;
+    const Node reduce = reduces.back();
+    const Node terms = reduce.loops().back();
+    if (bodyOf(reduce, Op::Reduce).size() > 0) return false;  // Nested vectors do not exist.
+    if (stage().loops().empty()) return true;
+    const Node results = stage().loops().back();
+    return typical(terms[0]) >= lanes_ &&
+           (contiguity(reduce, terms) > contiguity(reduce, results) || (contiguity(reduce, terms) > 0 && typical(results[0]) < lanes_));
+  }
+
+  /// With too few results to share, the cores share the terms. The partial results are a new value.
+  bool shareLongReductions(bool alongReductions) {
+    const double perTask = alongReductions ? 1 : static_cast<double>(lanes_ * kAccumulators);
+    if (iterations(stage().loops()) >= perTask * static_cast<double>(wantedTasks(plan_))) return false;
+    for (const std::string& axis : firstAxesOfReductions()) {
+      const Node reduce = plan_.survey().nest().closer(plan_.axis(axis));
+      const Node first = reduce.loops()[0];
+      const double inner = iterations(reduce.loops().subspan(1)) * (alongReductions ? 1 : iterations(stage().loops()));
+      const auto size = std::max<int64_t>(1, static_cast<int64_t>(kTermsPerTask / inner));
+      const bool isPartial = job_.value.ends_with("_partial");
+      if (isPartial || first[0].bounds().hi < 4 * size || !unplacedProducers(reduce).empty()) continue;
+      if (size > 1 || reduce.loops().size() == 1) plan_.add({Verb::Split, {axis}, size});
+      result_.added.push_back(plan_.add({Verb::Factor, {axis}}));
+    }
+    if (result_.added.empty()) return false;
+    const Names added = result_.added;
+    result_ = StreamPlanner(plan_, {job_.value, job_.kernel, false}).arrange();
+    result_.tasks.clear();
+    result_.added = added;
+    return true;
+  }
+
+  /// Returns the lanes, which are fewer on a short axis.
+  int64_t vectorize(const std::string& axis) {
+    const auto longest = static_cast<uint64_t>(std::min(plan_.axis(axis)[0].bounds().hi, lanes_));
+    const auto lanes = static_cast<int64_t>(std::bit_ceil(longest));
+    if (lanes > 1) plan_.add({Verb::Vector, {axis}, lanes});
+    return lanes;
+  }
+
+  /// Up to `most` copies, if that pads the axis little.
+  void unroll(const std::string& axis, int64_t most) {
+    const int64_t vectors = extent(axis);
+    const int64_t copies = vectors >= 8 * most ? most : evenPiece(vectors, most);
+    if (copies > 1) plan_.add({Verb::Unroll, {axis}, copies});
+  }
+
+  void vectorizeReduction(const std::string& firstAxis) {
+    const Node reduce = plan_.survey().nest().closer(plan_.axis(firstAxis));
+    if (!bodyOf(reduce, Op::Reduce).empty()) return;
+    const std::string axis(reduce.loops().back().name());
+    vectorize(axis);
+    unroll(axis, kAccumulators);
+  }
+
+  void vectorizeResult(const Names& loops) {
+    const Node across = transposedAxis();
+    vectorize(loops.back());
+    if (!bodyOf(stage(), Op::Reduce).empty()) {
+      unroll(loops.back(), kAccumulators);
+    } else if (across) {
+      // A tile that is a cache line wide both ways uses all of each line that it touches.
+      const int64_t line = kCacheLineBytes / stage().dtype().bytes();
+      const std::string rows(across.name());
+      unroll(loops.back(), line / lanes_);
+      const std::string inner = plan_.add({Verb::Split, {rows}, evenPiece(extent(rows), line)});
+      plan_.add({Verb::Reorder, {loops.back(), inner}});
+    }
+  }
+
+  /// The outer axis along which a read is contiguous, if that read is scattered along the last.
+  [[nodiscard]] Node transposedAxis() const {
+    const Nodes loops = stage().loops();
+    for (const Node read : bodyOf(stage(), Op::Index)) {
+      if (!read.dependsOn(loops.back()) || std::abs(strideOf(read, loops.back()).value_or(lanes_)) < lanes_) continue;
+      for (const Node loop : loops.first(loops.size() - 1)) {
+        if (strideOf(read, loop) == 1 && typical(loop[0]) >= lanes_) return loop;
+      }
+    }
+    return {};
+  }
+
+  /// Whether a producer would be computed again, or badly, if it were staged one row at a time.
+  [[nodiscard]] bool wantsRowTiles() const {
+    return std::ranges::any_of(unplacedProducers(stage()), [&](Node producer) {
+      if (isContraction(producer)) return true;
+      const std::vector<Node> reads = plan_.survey().readsOf(producer);
+      return reads.size() > plan_.survey().readersOf(producer).size();
+    });
+  }
+
+  /// Producers are staged in the tasks, so these must be large enough to hold a useful piece of them.
+  void chooseTasks(const Names& loops, bool lastIsVector) {
+    const bool hasProducers = !unplacedProducers(stage()).empty();
+    const size_t outer = loops.size() - (lastIsVector ? 1 : 0);
+    if (hasProducers && outer == 0) {
+      if (extent(loops[0]) > kVectorsPerChunk || !plan_.axis(loops[0])[0].is(Op::Const)) {
+        plan_.add({Verb::Split, {loops[0]}, evenPiece(extent(loops[0]), kVectorsPerChunk)});
+        result_.tasks = loops;
+      }
+      return;
+    }
+    if (hasProducers && wantsRowTiles()) {
+      plan_.add({Verb::Split, {loops[outer - 1]}, evenPiece(extent(loops[outer - 1]), kRowsPerTile)});
+      result_.tasks.assign(loops.begin(), loops.begin() + static_cast<ptrdiff_t>(outer));
+      return;
+    }
+    result_.tasks = outerLoopsForTasks(plan_, stage());
+    if (hasProducers && result_.tasks.size() > outer) result_.tasks.resize(outer);
+  }
+
+  /// The running axis stays a plain loop, innermost. Its neighbours can be lanes and tasks.
+  Arrangement arrangeScan() {
+    const std::vector<Node> scans = bodyOf(stage(), Op::Scan);
+    std::vector<Node> others(std::from_range, stage().loops());
+    for (const Node scan : scans) std::erase(others, scan[1]);
+    if (others.empty()) return result_;
+    const Names loops = namesOf(others);
+    if (others.back() == StageParts(stage()).at.sources().back()) vectorize(loops.back());
+    result_.tasks = outerLoopsForTasks(plan_, stage());
+    result_.tasks.resize(std::min(result_.tasks.size(), loops.size()));
+    return result_;
+  }
+
+  Plan& plan_;
+  Job job_;
+  int64_t lanes_;
+  Arrangement result_;
+};
+
+}  // namespace
+
+Arrangement arrangeStream(Plan& plan, const Job& job) { return StreamPlanner(plan, job).arrange(); }
+
+}  // namespace ks

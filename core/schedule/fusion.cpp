@@ -1,0 +1,84 @@
+/// Which values are inlined by default.
+
+#include <algorithm>
+
+#include "schedule/cost.h"
+#include "schedule/defaults.h"
+
+namespace ks {
+namespace {
+
+/// Up to this many additions for all reads together, computing again beats a store and the loads.
+constexpr int kCheapToRepeat = 8;
+
+struct Use {
+  double evaluations = 0;  ///< Of all reads together.
+  size_t reads = 0;
+  bool inReduction = false;
+  bool inScan = false;
+  bool plainIndices = true;
+};
+
+Use useOf(const Survey& survey, Node stage) {
+  Use use;
+  for (const Node reader : survey.readersOf(stage)) {
+    std::vector<Node> around = survey.nest().path(survey.nest().loopOf(reader));
+    around.append_range(reader.loops());
+    use.inScan = use.inScan || !bodyOf(reader, Op::Scan).empty();
+    for (const Node read : bodyOf(reader, Op::Index)) {
+      if (read[0] != stage) continue;
+      std::vector<Node> reduced(std::from_range, read.openRanges());
+      std::erase_if(reduced, [&](Node range) { return std::ranges::contains(around, range); });
+      use.evaluations += iterations(around) * iterations(reduced);
+      use.reads += 1;
+      use.inReduction = use.inReduction || !reduced.empty();
+      use.plainIndices = use.plainIndices && std::ranges::all_of(read.sources().subspan(1), [](Node index) {
+                           return index.is(Op::Range) || index.is(Op::Const);
+                         });
+    }
+  }
+  return use;
+}
+
+}  // namespace
+
+bool isWorthInlining(const Survey& survey, Node stage) {
+  if (stage.space() != Space::Undecided || !isUnscheduled(stage)) return false;
+  size_t cost = 0;
+  bool reduces = false;
+  for (const Node node : bodyOf(stage)) {
+    if (node.is(Op::Scan) || (node.is(Op::Index) && node[0].is(Op::Stage) && isLocal(node[0]))) return false;
+    reduces = reduces || node.is(Op::Reduce);
+    cost += costOf(node);
+  }
+  const Use use = useOf(survey, stage);
+  if (use.reads == 0) return false;
+  const double repeats = use.evaluations / std::max(1.0, typicalCount(stage.shape().sources()));
+  // A reduction goes only into its epilogue, whose loops can then be scheduled as its own.
+  if (reduces) return use.reads == 1 && repeats <= 1 && use.plainIndices && !use.inReduction && !use.inScan;
+  if (repeats <= 1) return true;
+  const bool isMatmulOperand = use.inReduction && repeats > static_cast<double>(2 * use.reads);
+  return cost * use.reads <= kCheapToRepeat && !isMatmulOperand;
+}
+
+void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared) {
+  // Readers first: only then is it known how often a value is read.
+  Names names = namesOf(plan.survey().stages());
+  std::ranges::reverse(names);
+  for (const std::string& name : names) {
+    if (!spared.contains(name) && isWorthInlining(plan.survey(), plan.value(name))) plan.add({Verb::Inline, {name}});
+  }
+}
+
+bool wantsSchedule(Node stage) {
+  const auto isPlain = [](Node range) {
+    return range.axisKind() == AxisKind::Loop && range.dtype() == kIndex && range[0].openRanges().empty() && range[0].bounds().hi > 0;
+  };
+  const auto isSimple = [&](Node node) {
+    return !node.dtype().isVector() && !node.dtype().isVoid() && std::ranges::all_of(node.loops(), isPlain) &&
+           (!node.is(Op::Index) || node[0].openRanges().empty());
+  };
+  return isUnscheduled(stage) && std::ranges::all_of(stage.loops(), isPlain) && std::ranges::all_of(bodyOf(stage), isSimple);
+}
+
+}  // namespace ks

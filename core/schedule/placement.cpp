@@ -1,0 +1,229 @@
+/// The actions that decide where a value is computed.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ir/bind.h"
+#include "ir/build.h"
+#include "schedule/apply.h"
+#include "schedule/region.h"
+
+namespace ks {
+namespace {
+
+/// Names for what one action adds, apart from each other and from those in the graph.
+class NewNames {
+ public:
+  explicit NewNames(const Survey& survey) : survey_(survey) {}
+
+  std::string take(std::string_view base) {
+    std::string name = survey_.unusedName(base);
+    for (int count = 2; std::ranges::contains(taken_, name); ++count) name = survey_.unusedName(fmt::format("{}{}", base, count));
+    return taken_.emplace_back(std::move(name));
+  }
+
+ private:
+  const Survey& survey_;
+  std::vector<std::string> taken_;
+};
+
+Result<> checkMovable(Node value) {
+  if (!value.is(Op::Stage)) return fail(fmt::format("{} is an input", value.name()));
+  if (value.space() != Space::Undecided) return fail(fmt::format("{} is an output, or has a place already", value.name()));
+  if (!isUnscheduled(value)) {
+    return fail(fmt::format("the loops of {} have been changed", value.name()), "place a value first, then schedule its loops");
+  }
+  return {};
+}
+
+/// A stage's value at other coordinates.
+Node valueAt(Node stage, Nodes indices) {
+  const StageParts parts(stage);
+  Replacements counters;
+  for (size_t axis = 0; axis < indices.size(); ++axis) {
+    if (parts.at[axis].is(Op::Range)) counters[parts.at[axis]] = indices[axis];
+  }
+  return bindRanges(parts.value, counters);
+}
+
+Result<Change> inlineValue(const Survey& survey, Node stage) {
+  KS_TRY(checkMovable(stage));
+  if (!bodyOf(stage, Op::Scan).empty()) return fail(fmt::format("{} is a running value, which has to be stored", stage.name()));
+  for (const Node read : bodyOf(stage, Op::Index)) {
+    if (read[0].is(Op::Stage) && isLocal(read[0])) return fail(fmt::format("{} is staged inside {}", read[0].name(), stage.name()));
+  }
+  const std::vector<Node> reads = survey.readsOf(stage);
+  if (reads.empty()) return fail(fmt::format("nothing indexes {}", stage.name()));
+  const std::vector<Node> reduces = bodyOf(stage, Op::Reduce);
+  NewNames names(survey);
+  Replacements inlined;
+  for (const Node read : reads) {
+    // Each copy of a reduction needs loops of its own.
+    Replacements renamed;
+    for (const Node reduce : reads.size() > 1 ? Nodes(reduces) : Nodes()) {
+      for (const Node range : reduce.loops()) renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
+    }
+    inlined[read] = valueAt(substitute(stage, renamed), read.sources().subspan(1));
+  }
+  return Change{reads[0], inlined[reads[0]], substitute(survey.root(), inlined)};
+}
+
+Result<Change> cutValue(const Survey& survey, Node stage) {
+  if (!stage.is(Op::Stage)) return fail(fmt::format("{} is an input", stage.name()));
+  if (!stage.openRanges().empty()) return fail(fmt::format("{} is staged inside a loop", stage.name()));
+  const Node kernel = StageParts(stage).make(stage.name(), Space::Global);
+  return Change{stage, kernel, substitute(survey.root(), {{stage, kernel}})};
+}
+
+/// A place in the loop nest, and the reads of one tensor that happen inside it.
+struct Site {
+  std::vector<Node> outer;  ///< The loops that stand still there.
+  std::vector<Node> reads;
+};
+
+Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place) {
+  Site site;
+  Node closer;
+  if (const auto value = survey.value(place); value && value->is(Op::Stage)) {
+    closer = *value;
+    site.outer = survey.nest().path(survey.nest().loopOf(closer));
+  } else {
+    const auto range = survey.axis(place);
+    if (!range) return std::unexpected(range.error());
+    if (isLane(range->axisKind())) return fail(fmt::format("{} is a lane, not a loop", place));
+    closer = survey.nest().closer(*range);
+    site.outer = survey.nest().path(*range);
+  }
+  const auto isInside = [&](Node node) { return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node)); };
+  site.reads = topologicalOrder(closer, isInside);
+  std::erase_if(site.reads, [&](Node node) { return !node.is(Op::Index) || node[0] != tensor; });
+  if (site.reads.empty()) {
+    return fail(fmt::format("nothing inside {} reads {}", place, tensor.name()), "stage a value's readers before the value");
+  }
+  return site;
+}
+
+/// The stage for one box of a stage or a param.
+Node makeTile(const Survey& survey, Node tensor, const std::vector<Interval>& region, Space space) {
+  Graph& graph = tensor.graph();
+  const bool isInput = tensor.is(Op::Param);
+  const std::string name = isInput ? survey.unusedName(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
+  StageParts parts = isInput ? StageParts() : StageParts(tensor);
+  std::vector<Node> extents;
+  std::vector<Node> at;
+  std::vector<Node> coordinates;
+  for (const auto& [start, extent] : region) {
+    Node counter = graph.index(0);
+    if (isInput && extent.asInteger() != 1) {
+      counter = parts.loops.emplace_back(graph.range(axisName(name, kValueAxes, at.size()), extent));
+    } else if (!isInput) {
+      const Node old = parts.at[at.size()];
+      if (extent.asInteger() != 1) counter = graph.copy(old, {&extent, 1});
+      std::ranges::replace(parts.loops, old, counter);
+    }
+    extents.push_back(extent);
+    at.push_back(counter);
+    coordinates.push_back((start + counter).node(graph));
+  }
+  std::erase(parts.loops, graph.index(0));
+  parts.value = isInput ? indexInto(tensor, coordinates) : valueAt(tensor, coordinates);
+  parts.shape = graph.tuple(extents);
+  parts.at = graph.tuple(at);
+  parts.gate = graph.boolean(true);
+  return parts.make(name, space);
+}
+
+Result<Change> stageValue(const Survey& survey, Node tensor, const Action& action) {
+  if (tensor.is(Op::Stage)) KS_TRY(checkMovable(tensor));
+  const auto site = findSite(survey, tensor, action.at);
+  if (!site) return std::unexpected(site.error());
+  if (tensor.is(Op::Stage) && site->reads.size() < survey.readsOf(tensor).size()) {
+    return fail(fmt::format("{} is also read outside {}", tensor.name(), action.at), "stage all of its readers there first, or `cut` it");
+  }
+  const std::vector<Interval> region = inferRegion(tensor, site->reads, site->outer);
+  const Node tile = makeTile(survey, tensor, region, action.inRegisters ? Space::Register : Space::Cache);
+  Replacements moved;
+  for (const Node read : site->reads) {
+    std::vector<Node> sources{tile};
+    for (const Interval& interval : region) sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
+    moved[read] = tile.graph().copy(read, sources);
+  }
+  return Change{tensor, tile, substitute(survey.root(), moved), std::string(tile.name())};
+}
+
+/// A stage with one axis for each of `ranges`, which holds `value` for each of their iterations. Lanes
+/// stay lanes.
+Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, Space space) {
+  Graph& graph = value.graph();
+  StageParts parts;
+  Replacements counters;
+  std::vector<Node> extents;
+  for (const Node range : ranges) {
+    const std::string_view letters = range.name().substr(range.name().rfind('.') + 1);
+    const AxisKind kind = isLane(range.axisKind()) ? range.axisKind() : AxisKind::Loop;
+    counters[range] = parts.loops.emplace_back(graph.range(names.take(fmt::format("{}.{}", name, letters)), range[0], kind));
+    extents.push_back(range[0]);
+  }
+  parts.value = bindRanges(value, counters);
+  parts.shape = graph.tuple(extents);
+  parts.at = graph.tuple(parts.loops);
+  parts.gate = graph.boolean(true);
+  return parts.make(name, space);
+}
+
+Result<Change> packValue(const Survey& survey, Node tensor, const Action& action) {
+  auto site = findSite(survey, tensor, action.at);
+  if (!site) return std::unexpected(site.error());
+  // In `a @ a.T`, it is the read along the vector that wants packing.
+  const auto isVectorRead = [](Node read) { return std::ranges::contains(read.openRanges(), AxisKind::Vector, &Node::axisKind); };
+  if (std::ranges::any_of(site->reads, isVectorRead)) std::erase_if(site->reads, std::not_fn(isVectorRead));
+
+  NewNames names(survey);
+  Replacements packed;
+  for (const Node read : site->reads) {
+    std::vector<Node> inner(std::from_range, read.openRanges());
+    std::erase_if(inner, [&](Node range) { return std::ranges::contains(site->outer, range); });
+    if (std::ranges::any_of(inner, [&](Node range) { return read[0].dependsOn(range); })) {
+      return fail(fmt::format("{} is staged further in than {}", tensor.name(), action.at));
+    }
+    inner = survey.inNestOrder(inner);
+    packed[read] = indexInto(tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, Space::Cache), inner);
+  }
+  const Node first = site->reads[0];
+  return Change{first, packed[first], substitute(survey.root(), packed), std::string(packed[first][0].name())};
+}
+
+Result<Change> factorAxis(const Survey& survey, std::string_view axis) {
+  const auto range = survey.axis(axis);
+  if (!range) return std::unexpected(range.error());
+  const Node reduce = survey.nest().closer(*range);
+  if (!reduce.is(Op::Reduce) || reduce.dtype().isVoid() || reduce.loops().size() < 2) {
+    return fail(fmt::format("{} is not one of several axes of a reduction", axis), "`split` a reduction's axis first");
+  }
+  Graph& graph = reduce.graph();
+  std::vector<Node> others(std::from_range, reduce.sources());
+  std::erase(others, *range);
+  const std::vector<Node> axes = joined({*range}, survey.inNestOrder({std::from_range, reduce.openRanges()}));
+  NewNames names(survey);
+  const std::string name = names.take(fmt::format("{}_partial", axis.substr(0, axis.rfind('.'))));
+  const Node partial = tabulate(names, name, graph.copy(reduce, others), axes, Space::Undecided);
+  const Node total = graph.copy(reduce, std::array{indexInto(partial, axes), *range});
+  return Change{reduce, total, substitute(survey.root(), {{reduce, total}}), name};
+}
+
+}  // namespace
+
+Result<Change> placeValue(const Survey& survey, const Action& action) {
+  if (action.verb == Verb::Factor) return factorAxis(survey, action.operands[0]);
+  const Result<Node> value = survey.value(action.operands[0]);
+  if (!value) return std::unexpected(value.error());
+  switch (action.verb) {
+    case Verb::Inline: return inlineValue(survey, *value);
+    case Verb::Cut: return cutValue(survey, *value);
+    case Verb::Stage: return stageValue(survey, *value, action);
+    default: return packValue(survey, *value, action);
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,43 @@
+/// A schedule being worked out: the actions so far, and the graph after each.
+#pragma once
+
+#include <memory>
+
+#include "schedule/apply.h"
+
+namespace ks {
+
+class Plan {
+ public:
+  struct Entry {
+    Action action;
+    Change change;
+  };
+
+  Plan(Node root, Target target) : survey_(std::make_unique<Survey>(root)), target_(std::move(target)) {}
+
+  /// Applies a user's action. The error names it, and leaves the plan as it was.
+  Result<> attempt(const Action& action);
+  /// Applies an action of a default schedule, which must be legal. Returns the name of what it made.
+  std::string add(const Action& action);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// Of the graph after the last action. The next action ends its life.
+  [[nodiscard]] const Survey& survey() const { return *survey_; }
+  [[nodiscard]] const Target& target() const { return target_; }
+
+  /// A value or an axis that is known to exist.
+  [[nodiscard]] Node value(std::string_view name) const;
+  [[nodiscard]] Node axis(std::string_view name) const;
+
+ private:
+  std::unique_ptr<Survey> survey_;
+  Target target_;
+  std::vector<Entry> entries_;
+};
+
+using Names = std::vector<std::string>;
+
+Names namesOf(Nodes nodes);
+
+}  // namespace ks

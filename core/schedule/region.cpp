@@ -1,0 +1,55 @@
+#include "schedule/region.h"
+
+#include <algorithm>
+
+#include "ir/build.h"
+#include "schedule/survey.h"
+
+namespace ks {
+namespace {
+
+/// An interval that is longer than its axis by more than this is a loose bound, not padding.
+constexpr int64_t kMostPadding = 1024;
+/// An interval longer than this comes from the bounds of a run-time size.
+constexpr int64_t kLongestInterval = int64_t{1} << 24;
+
+/// Each index is a part that stands still plus a part that moves between constants. The interval exists
+/// if the part that stands still is the same in all.
+std::optional<Interval> narrowInterval(Nodes reads, size_t axis, Nodes outer, Node extent) {
+  const auto standsStill = [&](Node atom) {
+    return std::ranges::all_of(atom.openRanges(), [&](Node range) { return std::ranges::contains(outer, range); });
+  };
+  const Affine still = Affine(reads[0][1 + axis]).only(standsStill);
+  Bounds moving{INT64_MAX, INT64_MIN};
+  for (const Node read : reads) {
+    const Affine index = read[1 + axis];
+    if (index.only(standsStill) != still) return std::nullopt;
+    const Bounds bounds = (index - still).bounds();
+    moving = {std::min(moving.lo, bounds.lo), std::max(moving.hi, bounds.hi)};
+  }
+  const double length = static_cast<double>(moving.hi) - static_cast<double>(moving.lo) + 1;
+  if (length > static_cast<double>(std::min(extent.bounds().hi, kLongestInterval) + kMostPadding)) return std::nullopt;
+  return Interval{still + moving.lo, extent.graph().index(moving.hi - moving.lo + 1)};
+}
+
+/// A running value must be computed from the start of its axis.
+bool isScanned(Node tensor, size_t axis) {
+  return tensor.is(Op::Stage) && std::ranges::any_of(bodyOf(tensor, Op::Scan), [&](Node scan) {
+           return scan[1] == StageParts(tensor).at[axis];
+         });
+}
+
+}  // namespace
+
+std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer) {
+  std::vector<Interval> region;
+  for (const Node extent : tensor.shape().sources()) {
+    const size_t axis = region.size();
+    const Interval whole{0, extent};
+    const bool fixed = extent.bounds().hi <= 1 || isScanned(tensor, axis);
+    region.push_back(fixed ? whole : narrowInterval(reads, axis, outer, extent).value_or(whole));
+  }
+  return region;
+}
+
+}  // namespace ks

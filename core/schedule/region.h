@@ -1,0 +1,20 @@
+/// Which part of a tensor its readers touch in one iteration of a loop.
+#pragma once
+
+#include <vector>
+
+#include "ir/affine.h"
+
+namespace ks {
+
+/// [start, start + extent) along one axis.
+struct Interval {
+  Affine start;
+  Node extent;
+};
+
+/// A box that holds all that `reads` touch while the `outer` ranges stand still. Where that cannot be
+/// narrowed, it is the whole axis. In a padded tile it may reach beyond the tensor.
+std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer);
+
+}  // namespace ks
