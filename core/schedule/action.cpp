@@ -65,7 +65,7 @@ bool readOperands(Action& action, std::span<const std::string_view> words) {
     if (slot == "VALUE" || slot == "AXIS") {
       action.operands.emplace_back(word);
     } else if (slot == "AXIS...") {
-      action.operands.append_range(words.subspan(next - 1));
+      for (const std::string_view axis : words.subspan(next - 1)) action.operands.emplace_back(axis);
       return true;
     } else if (slot == "PLACE") {
       action.at = word;

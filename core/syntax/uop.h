@@ -11,7 +11,8 @@ namespace ks {
 
 inline constexpr int kUopVersion = 1;
 
-/// The program is verified, and its nodes have their lines as spans. `Program::kernels` is left empty.
+/// The program is verified, and its nodes have their lines as spans. If the next pass is `render`,
+/// `Program::kernels` is filled.
 Result<Program> readUop(const SourceFile& file);
 
 struct UopListing {

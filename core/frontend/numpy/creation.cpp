@@ -151,7 +151,10 @@ void defineCreation(Library& library) {
                  [](const Call& call) { return filledLike(call, call["fill_value"]); });
   library.define("numpy.array", "a dtype?", array);
   library.define("numpy.asarray", "a dtype?", asArray);
-  library.define("numpy.ascontiguousarray", "a dtype?", asArray);
+  library.define("numpy.ascontiguousarray", "a", [](const Call& call) {
+    const Node x = call.array("a");
+    return call.view(rankOf(x) == 0 ? ravel(x) : x);
+  });
   library.defineWithMethod("astype", "a dtype", [](const Call& call) {
     return Tensor(convert(call.array("a"), toDType(call["dtype"])));
   });

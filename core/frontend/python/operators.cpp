@@ -252,6 +252,9 @@ Value augmented(Graph& graph, std::string_view symbol, const Value& target, cons
 Value construct(Graph& graph, const Type& type, const Value& value) {
   if (!type.extents.empty())
     refuse("a type with a shape cannot be called", "write `np.full(shape, value, dtype)`");
+  if (!type.isPython && value.is<Tensor>() && rankOf(value.as<Tensor>()->node()) > 0) {
+    return callNumpy(graph, "asarray", {value, type});
+  }
   if (!type.isPython) return Tensor(toArray(graph, value, type.dtype));
   if (value.is<Size>() && type.dtype == kI64) return value;
   if (const Value known = plain(value); known.is<Tensor>() || known.is<Size>()) {

@@ -1,0 +1,17 @@
+/// The header of a `.uop` file: all of a program that is not its graph.
+#pragma once
+
+#include "ir/program.h"
+#include "syntax/tree.h"
+
+namespace ks::uop {
+
+std::string printHeader(const Program& program);
+
+/// Looks at the text alone, because the grammar of a newer version may be another.
+Result<> checkVersion(const SourceFile& file);
+
+/// Defaults are checked against `program.inputs`, so the graph is read first.
+Result<> readHeader(std::span<const SyntaxNode> lines, Program& program);
+
+}  // namespace ks::uop

@@ -1,0 +1,96 @@
+#include "syntax/uop/target_line.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include "ir/bounds.h"
+#include "syntax/uop/spelling.h"
+
+namespace ks::uop {
+namespace {
+
+/// In the order of `Family`.
+constexpr auto kFamilies = std::to_array<std::string_view>({"x86", "arm", "ptx", "vulkan"});
+
+struct Limit {
+  std::string_view key;
+  int64_t Target::* member;
+  Bounds onCpu;
+  Bounds onGpu;
+};
+
+constexpr int64_t kMostCacheBytes = int64_t{1} << 32;
+
+constexpr auto kLimits = std::to_array<Limit>({
+    {"vector_bytes", &Target::vectorBytes, {0, kMaxLanes}, {0, 0}},
+    {"vector_registers", &Target::vectorRegisters, {1, 256}, {0, 256}},
+    {"l1_bytes", &Target::l1Bytes, {1, kMostCacheBytes}, {0, kMostCacheBytes}},
+    {"l2_bytes", &Target::l2Bytes, {1, kMostCacheBytes}, {0, kMostCacheBytes}},
+    {"cores", &Target::cores, {1, 65536}, {1, 65536}},
+    {"block_threads", &Target::blockThreads, {0, 0}, {1, 1024}},
+});
+
+Result<> readFamily(SyntaxNode value, Target& target) {
+  const auto* found = std::ranges::find(kFamilies, value.text());
+  if (found == kFamilies.end()) {
+    return value.fail("there is no such family",
+                      fmt::format("the families are {}", fmt::join(kFamilies, ", ")));
+  }
+  const Family implied = std::exchange(target.family, static_cast<Family>(found - kFamilies.begin()));
+  // The host that wrote the file may have had another kind of processor.
+  if (target.family == implied || (target.name == "host" && !target.isGpu())) return {};
+  return value.fail(fmt::format("the target {} is not of the family {}", target.name, *found));
+}
+
+Result<> readLimit(const Limit& limit, SyntaxNode value, Target& target) {
+  const Result<int64_t> number = readNumber(value, kI64);
+  if (!number) return std::unexpected(number.error());
+  const auto [lo, hi] = target.isGpu() ? limit.onGpu : limit.onCpu;
+  if (*number < lo || *number > hi) {
+    return value.fail(fmt::format("{} must be from {} to {} for {}", limit.key, lo, hi, target.name));
+  }
+  if (limit.member == &Target::vectorBytes && (*number & (*number - 1)) != 0) {
+    return value.fail("vector_bytes must be 0 or a power of two");
+  }
+  target.*limit.member = *number;
+  return {};
+}
+
+Result<> readProperty(SyntaxNode item, Target& target) {
+  if (!item.is("assignment") || item.field("type")) return item.fail("expected a limit, like cores=4");
+  const SyntaxNode key = item.field("name");
+  const SyntaxNode value = item.field("value");
+  if (key.text() == "family") return readFamily(value, target);
+  if (key.text() == "fma")
+    return readNumber(value, kBool).transform([&](int64_t has) { target.hasFma = has != 0; });
+  std::vector<std::string> keys{"family", "fma"};
+  for (const Limit& limit : kLimits) {
+    if (key.text() == limit.key) return readLimit(limit, value, target);
+    keys.emplace_back(limit.key);
+  }
+  return key.fail(fmt::format("a target has no limit '{}'", key.text()),
+                  suggest(key.text(), keys, "its limits are"));
+}
+
+}  // namespace
+
+std::string printTarget(const Target& target) {
+  std::string text = fmt::format("{} family={} fma={}", wordOrQuoted(target.name),
+                                 kFamilies[static_cast<size_t>(target.family)], target.hasFma);
+  for (const Limit& limit : kLimits) text += fmt::format(" {}={}", limit.key, target.*limit.member);
+  return text;
+}
+
+Result<Target> readTarget(std::span<const SyntaxNode> items) {
+  const Result<std::string> name = readText(items[0]);
+  if (!name) return std::unexpected(name.error());
+  Result<Target> target = findTarget(*name);
+  if (!target) return items[0].fail(target.error().message, target.error().hint);
+  for (const SyntaxNode item : items.subspan(1)) KS_TRY(readProperty(item, *target));
+  return target;
+}
+
+}  // namespace ks::uop

@@ -1,0 +1,1 @@
+ks_test(device USES ks_device)

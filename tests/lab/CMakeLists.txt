@@ -1,0 +1,1 @@
+ks_test(lab USES ks_lab)

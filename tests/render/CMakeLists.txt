@@ -1,0 +1,1 @@
+ks_test(render USES ks_device)

@@ -1,0 +1,1 @@
+ks_test(rewrite USES ks_rewrite)

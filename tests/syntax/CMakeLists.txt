@@ -1,0 +1,1 @@
+ks_test(syntax USES ks_syntax)

@@ -1,0 +1,36 @@
+/// Draws a scene, as far as it is in view.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "ui/graph/scene.h"
+#include "ui/widgets/rect.h"
+
+namespace ks::ui {
+
+/// Which part of a scene is shown.
+struct Camera {
+  ImVec2 centre;
+  float zoom = 1;
+
+  /// Pixels for one of the scene's units.
+  [[nodiscard]] float scale() const { return zoom * ImGui::GetStyle().FontScaleDpi; }
+};
+
+struct SceneLook {
+  Rect canvas;
+  Camera camera;
+  float progress = 1;  ///< Of the boxes on their way from the scene before, from 0 to 1.
+  std::span<const NodeId> kin;
+  std::optional<NodeId> selected;
+  std::optional<uint32_t> hovered;
+};
+
+/// In the scene's units.
+Rect boundsOf(const SceneBox& box);
+/// The box at a point of the screen.
+std::optional<uint32_t> boxAt(const Scene& scene, const SceneLook& look, ImVec2 point);
+void paintScene(const Scene& scene, const SceneLook& look);
+
+}  // namespace ks::ui

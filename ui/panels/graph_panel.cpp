@@ -1,0 +1,100 @@
+#include "ui/panels/graph_panel.h"
+
+#include "ui/widgets/controls.h"
+#include "ui/widgets/pane.h"
+
+namespace ks::ui {
+namespace {
+
+std::vector<size_t> linesOf(const UopListing& listing, std::span<const NodeId> sorted) {
+  std::vector<size_t> lines;
+  for (size_t line = 0; line < listing.lines.size() && !sorted.empty(); ++line) {
+    if (listing.lines[line] && std::ranges::binary_search(sorted, listing.lines[line].id()))
+      lines.push_back(line);
+  }
+  return lines;
+}
+
+void drawLegend() {
+  constexpr std::pair<Level, std::string_view> kLevels[] = {
+      {Level::Value, "input"},   {Level::Tensor, "tensor"}, {Level::Loop, "loop"},
+      {Level::Memory, "memory"}, {Level::Vector, "vector"}, {Level::Binary, "arithmetic"}};
+  const FontScope font(Face::Text, kSmallSize - 1);
+  const Rect area = windowRect();
+  ImVec2 at{area.min.x + px(12), area.max.y - px(18)};
+  for (const auto& [level, name] : kLevels) {
+    if (at.x + px(11) + sizeOf(name).x > area.max.x) break;
+    ImGui::GetWindowDrawList()->AddRectFilled(at + px(0, 3), at + px(7, 10), colourOf(level), px(2));
+    drawText(at + px(11, 0), kFaint, name);
+    at.x += sizeOf(name).x + px(23);
+  }
+}
+
+}  // namespace
+
+void GraphPanel::draw(Frame& frame, const Rect& area, bool& grown) {
+  const auto& view = frame.snapshot.view;
+  Pane pane("graph", area);
+  if (tab("Graph", !showsText_)) showsText_ = false;
+  ImGui::SameLine();
+  if (tab("UOps", showsText_)) showsText_ = true;
+  ImGui::SameLine(0, px(10));
+  if (frame.showsLastGood()) lastGoodBadge();
+  alignButtons(2);
+  if (showsText_) {
+    if (iconButton(Icon::Copy, "Copy the text") && view) ImGui::SetClipboardText(view->listing.text.c_str());
+  } else if (iconButton(Icon::Fit, "Show the whole graph (F)")) {
+    fit();
+  }
+  growButton(grown);
+  pane.beginBody(Pane::Body::Bare);
+  if (std::exchange(wantsFocus_, false)) ImGui::SetWindowFocus();
+
+  if (!view) {
+    placeholder(frame.idle ? "The graph appears here once the source has no errors." : "Lowering…");
+  } else if (showsText_) {
+    drawListing(frame);
+  } else {
+    const Rect body = windowRect();
+    const Rect canvas{body.min, body.max - px(0, 22)};
+    ImGui::PushClipRect(canvas.min, canvas.max, true);
+    picture_.draw(frame, canvas);
+    ImGui::PopClipRect();
+    drawLegend();
+  }
+}
+
+void GraphPanel::drawListing(Frame& frame) {
+  const Snapshot& snapshot = frame.snapshot;
+  if (auto listing = nextListing_.take()) {
+    listing_ = std::move(*listing);
+    if (!listing_.addedLines.empty()) text_.revealLine(listing_.addedLines.front());
+  }
+  if (!nextListing_.busy() && listing_.view != snapshot.view) {
+    nextListing_.start(
+        [view = snapshot.view] {
+          return Listing{view, TextBuffer(view->listing.text),
+                         colourRuns(highlight(Language::Graph, view->listing.text)),
+                         linesOf(view->listing, view->added)};
+        },
+        frame.wake);
+  }
+  frame.waiting = frame.waiting || nextListing_.busy();
+
+  const bool current = listing_.view == snapshot.view;
+  const std::vector<size_t> kin =
+      current ? linesOf(snapshot.view->listing, snapshot.kin->nodes) : std::vector<size_t>();
+  if (current && std::exchange(selection_, snapshot.selection) != snapshot.selection && !kin.empty() &&
+      !std::holds_alternative<SelectedNode>(selection_)) {
+    text_.revealLine(kin.front());
+  }
+  const TextEvents events =
+      text_.draw("uops", listing_.buffer,
+                 {.colours = listing_.colours, .kinLines = kin, .addedLines = listing_.addedLines});
+  if (!events.pointed || !current) return;
+  const std::vector<Node>& nodes = snapshot.view->listing.lines;
+  const size_t line = listing_.buffer.lineOf(listing_.buffer.caret());
+  frame.send(line < nodes.size() && nodes[line] ? Select{SelectedNode{nodes[line].id()}} : Select{});
+}
+
+}  // namespace ks::ui

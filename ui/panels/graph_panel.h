@@ -1,0 +1,34 @@
+/// The program at the current step, as a picture or as `.uop` text.
+#pragma once
+
+#include "ui/widgets/graph_view.h"
+#include "ui/widgets/text_view.h"
+
+namespace ks::ui {
+
+class GraphPanel {
+ public:
+  void draw(Frame& frame, const Rect& area, bool& grown);
+  void focus() { wantsFocus_ = true; }
+  void fit() { picture_.fit(); }
+
+ private:
+  struct Listing {
+    std::shared_ptr<const StepView> view;
+    TextBuffer buffer;
+    std::vector<ColourRun> colours;
+    std::vector<size_t> addedLines;
+  };
+
+  void drawListing(Frame& frame);
+
+  bool showsText_ = false;
+  bool wantsFocus_ = false;
+  GraphView picture_;
+  TextView text_{{}};
+  Listing listing_;
+  Background<Listing> nextListing_;
+  Selection selection_;
+};
+
+}  // namespace ks::ui

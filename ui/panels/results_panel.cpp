@@ -1,0 +1,110 @@
+#include "ui/panels/results_panel.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ui/widgets/controls.h"
+#include "ui/widgets/pane.h"
+
+namespace ks::ui {
+namespace {
+
+std::string threeDigits(double value) {
+  if (value > 0 && value < 0.1) return fmt::format("{:.2g}", value);
+  return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
+}
+
+void drawFigure(float x, std::string_view value, std::string_view caption) {
+  ImGui::SetCursorPosX(x);
+  ImGui::BeginGroup();
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(1));
+  {
+    const FontScope font(Face::Strong, 23);
+    label(value);
+  }
+  {
+    const FontScope font(Face::Text, kSmallSize);
+    label(caption, kMuted);
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+}
+
+void drawTime(const RunTime& time, bool simulated) {
+  const float left = ImGui::GetCursorPosX();
+  const float width = std::clamp(ImGui::GetContentRegionAvail().x, px(270), px(420));
+  drawFigure(left, durationText(time.medianMs),
+             fmt::format("{}median of {}", simulated ? "simulated, " : "", time.samples));
+  tooltip(fmt::format("The fastest took {}. Compiling took {}.", durationText(time.minMs),
+                      durationText(time.compileMs)));
+  if (simulated) return;  // A simulator's rates would pass for the hardware's.
+  ImGui::SameLine();
+  drawFigure(left + width * 0.4F, threeDigits(time.gflops), "GFLOP/s");
+  ImGui::SameLine();
+  drawFigure(left + width * 0.7F, threeDigits(time.gigabytes), "GB/s");
+}
+
+void drawCheck(const RunCheck& check) {
+  const Colour colour = check.ok ? kGood : kBad;
+  iconLabel(check.ok ? Icon::Check : Icon::Cross, colour);
+  label(check.ok ? "Matches the reference" : "Differs from the reference", colour);
+  if (itemRect().max.x + sizeOf(check.summary).x + px(28) < windowRect().max.x) ImGui::SameLine(0, px(10));
+  wrappedLabel(check.summary, kMuted);
+}
+
+void drawOutputs(const RunResult& run) {
+  const FontScope font(Face::Code, kCodeSize);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(2));
+  for (size_t i = 0; i < run.previews.size() && i < run.outputs->size(); ++i) {
+    label(fmt::format("out{}: {}", i, (*run.outputs)[i].typeName()), colourOf(TokenKind::Type));
+    label(run.previews[i], kMuted);
+  }
+  ImGui::PopStyleVar();
+}
+
+}  // namespace
+
+std::string durationText(double milliseconds) {
+  if (milliseconds < 1) return threeDigits(milliseconds * 1000) + " µs";
+  return milliseconds < 1000 ? threeDigits(milliseconds) + " ms" : threeDigits(milliseconds / 1000) + " s";
+}
+
+void drawResults(Frame& frame, const Rect& area) {
+  const RunResult* run = frame.snapshot.run.get();
+  Pane pane("results", area);
+  paneTitle("Results");
+  if (run != nullptr && run->simulated) {
+    badge("simulated", kWarning);
+    tooltip("This is the simulator's time. It says nothing about real hardware.");
+    ImGui::SameLine();
+  }
+  if (frame.snapshot.runIsStale()) {
+    badge("out of date", kWarning);
+    tooltip("The source or an option has changed since this run.");
+    ImGui::SameLine();
+  }
+  if (run != nullptr && run->outputs) {
+    label(fmt::format("{} on {}{}", run->kernel, run->device,
+                      run->threads > 1 ? fmt::format(", {} threads", run->threads) : ""),
+          kFaint);
+  }
+
+  pane.beginBody(Pane::Body::Wide);
+  if (run == nullptr) {
+    placeholder("Press Ctrl+Enter to run the kernel, time it and check it.");
+    return;
+  }
+  if (run->time) drawTime(*run->time, run->simulated);
+  if (run->check) drawCheck(*run->check);
+  if (run->state == RunResult::State::Running) placeholder("Running…");
+  if (run->state == RunResult::State::Checking) label("Checking against the reference…", kMuted);
+  if (run->state == RunResult::State::Cancelled) {
+    label("The run was cancelled.", kWarning);
+  } else if (run->failure) {
+    showDiagnostic(*run->failure);
+  }
+  if (run->outputs) drawOutputs(*run);
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,52 @@
+/// The system's window, with OpenGL and Dear ImGui set up in it. GLFW is used here alone.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ir/diagnostic.h"
+
+struct GLFWwindow;
+
+namespace ks::ui {
+
+class Screen {
+ public:
+  /// A size of 0 fits the monitor.
+  static Result<std::unique_ptr<Screen>> open(int width, int height);
+  /// Makes `waitForEvents` return. Any thread may call it while a screen is open.
+  static void wake();
+
+  explicit Screen(GLFWwindow* window);
+  ~Screen();
+  Screen(const Screen&) = delete;
+  Screen& operator=(const Screen&) = delete;
+
+  /// Returns whether something happened before the time was up.
+  static bool waitForEvents(std::optional<double> seconds);
+  /// Whether ImGui holds input that it will hand over in later frames.
+  static bool hasQueuedInput();
+  /// Whether ImGui is in the middle of an animation of its own.
+  static bool isFading();
+
+  static void beginFrame();
+  /// Paints the last frame that was ended, without showing it yet.
+  void paint();
+  /// What `paint` made.
+  Result<> savePicture(const std::string& path);
+  void show();
+
+  [[nodiscard]] float monitorScale() const;
+  void setTitle(const std::string& title);
+  /// Each of these reports a request once.
+  bool takeCloseRequest();
+  std::optional<std::string> takeDroppedFile();
+
+ private:
+  GLFWwindow* window_;
+  std::string title_;
+  std::optional<std::string> droppedFile_;
+};
+
+}  // namespace ks::ui

@@ -1,0 +1,62 @@
+#include "ui/text/assembly_tokens.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace ks::ui {
+namespace {
+
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+bool isWordPart(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_.%@$!#-").contains(c);
+}
+
+/// `float`, `i32`, `.f32`.
+bool isType(std::string_view word) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"void", "half", "float", "double", "ptr", "pred", "label"});
+  if (word.starts_with('.')) word.remove_prefix(1);
+  return std::ranges::contains(kNames, word) ||
+         (word.size() > 1 && std::string_view("ibusf").contains(word[0]) &&
+          std::ranges::all_of(word.substr(1), isDigit));
+}
+
+/// A line's first bare word is its instruction.
+TokenKind kindOfWord(std::string_view word, bool isLabel, bool seenInstruction) {
+  if (isLabel || word[0] == '@' || word[0] == '$') return TokenKind::Constant;
+  if (word[0] == '%') return TokenKind::Variable;
+  if (isDigit(word[0]) || word[0] == '-') return TokenKind::Number;
+  if (isType(word)) return TokenKind::Type;
+  if (word[0] == '.') return TokenKind::Keyword;
+  return seenInstruction ? TokenKind::Punctuation : TokenKind::Function;
+}
+
+}  // namespace
+
+std::vector<Token> assemblyTokens(std::string_view text, std::string_view commentStart) {
+  std::vector<Token> tokens;
+  bool seenInstruction = false;
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = at + 1;
+    TokenKind kind = TokenKind::Punctuation;
+    if (text[at] == '\n') seenInstruction = false;
+    if (text[at] == '\n' || text[at] == ' ' || text[at] == '\t') continue;
+    if (text.substr(at).starts_with(commentStart)) {
+      kind = TokenKind::Comment;
+      end = std::min(text.find('\n', at), text.size());
+    } else if (text[at] == '"') {
+      kind = TokenKind::String;
+      end = std::min(text.find_first_of("\"\n", end), text.size());
+      if (text.substr(end).starts_with('"')) ++end;
+    } else if (isWordPart(text[at])) {
+      while (end < text.size() && isWordPart(text[end])) ++end;
+      kind = kindOfWord(text.substr(at, end - at), text.substr(end).starts_with(':'), seenInstruction);
+      seenInstruction = seenInstruction || kind == TokenKind::Function || kind == TokenKind::Keyword;
+    }
+    tokens.push_back({{static_cast<uint32_t>(at), static_cast<uint32_t>(end)}, kind});
+  }
+  return tokens;
+}
+
+}  // namespace ks::ui

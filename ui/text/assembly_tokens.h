@@ -1,0 +1,14 @@
+/// Colours for generated code. LLVM IR, PTX and SPIR-V's disassembly look enough alike for one scanner.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "syntax/highlight.h"
+
+namespace ks::ui {
+
+/// In the order of the text, and never overlapping.
+std::vector<Token> assemblyTokens(std::string_view text, std::string_view commentStart);
+
+}  // namespace ks::ui

@@ -1,0 +1,40 @@
+/// A canvas that shows the graph at the current step, with pan, zoom, tooltips and selection.
+#pragma once
+
+#include "ui/background.h"
+#include "ui/frame.h"
+#include "ui/graph/scene_painter.h"
+
+namespace ks::ui {
+
+class GraphView {
+ public:
+  void draw(Frame& frame, const Rect& canvas);
+  /// Shows the whole graph when it is next drawn.
+  void fit() { wantsFit_ = true; }
+
+ private:
+  void followSnapshot(Frame& frame);
+  void followSelection(const Snapshot& snapshot);
+  void useMouse(Frame& frame, SceneLook& look);
+  void glide(Frame& frame);
+  [[nodiscard]] Camera framing(const Rect& bounds, float smallestZoom) const;
+  /// Moves the camera, unless these boxes can be read already. If they do not all fit, `main` is shown.
+  void bringIntoView(std::span<const uint32_t> boxes, uint32_t main);
+  void showStep(bool continued);
+
+  std::shared_ptr<const Scene> scene_;
+  Background<std::shared_ptr<const Scene>> nextScene_;
+  std::shared_ptr<const Lowering> lowering_;  ///< The whole lowering that the latest scene is a step of.
+  bool continues_ = false;                    ///< Whether the scene before it was too.
+  Selection selection_;
+
+  Rect canvas_;
+  Camera camera_;
+  Camera target_;  ///< Where the camera is gliding to.
+  bool wantsFit_ = false;
+  double sceneTime_ = 0;
+  double lastTime_ = 0;
+};
+
+}  // namespace ks::ui
