@@ -7,9 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kernelscope ${sources})
 set_target_properties(kernelscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(kernelscope PRIVATE ks_workspace CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Editline)
-
-# This code runs for microseconds, and -Og is the quickest to compile.
-target_compile_options(kernelscope PRIVATE -Og)
+ks_use_profile(kernelscope small)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS KERNELSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TARGET ks_ui)

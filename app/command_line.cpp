@@ -26,8 +26,8 @@ class Parser {
         "Without a subcommand, opens the window, or the REPL if there is no display.\n"
         "Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing or failed.");
     addSharedOptions();
+    addSubcommands();  // First: CLI11 refuses a FILE of theirs once there is one at the top.
     addWindowOptions();
-    addSubcommands();
   }
 
   Result<Invocation> parse(int argc, const char* const* argv) {

@@ -8,10 +8,34 @@ target_compile_options(ks_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off>)
 target_link_libraries(ks_options INTERFACE fmt::fmt)
 
-# ks_library(NAME USES libraries...): the .cpp files of this folder and below, as the library ks_NAME.
-function(ks_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+# ks_profile(NAME OPTION HEADER...): a way to compile. Parsing the standard library takes longer than most
+# of our files do, so each profile does that once.
+function(ks_profile name option)
+  set(headers algorithm array charconv chrono cmath expected filesystem functional map memory memory_resource
+              optional ranges set span stop_token string thread unordered_map unordered_set variant vector
+              fmt/format.h fmt/ranges.h ${ARGN})
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+  add_library(ks_profile_${name} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(ks_profile_${name} PRIVATE ks_options)
+  target_precompile_headers(ks_profile_${name} PRIVATE ${headers})
+  target_compile_options(ks_profile_${name} PRIVATE $<$<CONFIG:Release>:${option}>)
+endfunction()
+
+ks_profile(fast -O2)   # Where the time goes: the graph, the passes, the interpreter and the simulators.
+ks_profile(small -Os)  # All else. It compiles in half the time.
+
+function(ks_use_profile target name)
+  target_link_libraries(${target} PRIVATE ks_options)
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:ks_profile_${name},COMPILE_OPTIONS>)
+  target_precompile_headers(${target} REUSE_FROM ks_profile_${name})
+endfunction()
+
+# ks_library(NAME PROFILE USES libraries...): the .cpp files of this folder and below, as the library ks_NAME.
+function(ks_library name profile)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(ks_${name} STATIC ${sources})
   target_link_libraries(ks_${name} PUBLIC ks_options ${arg_USES})
+  ks_use_profile(ks_${name} ${profile})
 endfunction()

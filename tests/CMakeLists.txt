@@ -1,14 +1,18 @@
 find_package(Catch2 3 REQUIRED)
 include(Catch)
 
+# Tests are quick to run and slow to compile.
+ks_profile(test -O0 catch2/catch_test_macros.hpp catch2/generators/catch_generators.hpp
+           catch2/matchers/catch_matchers_string.hpp)
+target_link_libraries(ks_profile_test PRIVATE Catch2::Catch2)
+
 # ks_test(NAME USES libraries...): the .cpp files of this folder, as the program test_NAME.
-# Tests are built without optimisation: they are quick to run and slow to compile.
 # CTest sees each test case by itself, as "NAME: case", and so can list those that were skipped.
 function(ks_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
-  target_compile_options(test_${name} PRIVATE -O0)
+  ks_use_profile(test_${name} test)
   target_link_libraries(test_${name} PRIVATE ${arg_USES} Catch2::Catch2WithMain)
   # A program looks for the worker beside itself.
   file(CREATE_LINK ${PROJECT_BINARY_DIR}/kernelscope-worker ${CMAKE_CURRENT_BINARY_DIR}/kernelscope-worker SYMBOLIC)

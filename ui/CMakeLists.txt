@@ -3,7 +3,7 @@ find_package(glfw3 3.4 REQUIRED)
 find_package(OpenGL REQUIRED)
 find_package(PNG REQUIRED)
 
-ks_library(ui USES ks_workspace)
+ks_library(ui small USES ks_workspace)
 target_link_libraries(ks_ui PRIVATE imgui::imgui glfw OpenGL::GL PNG::PNG)
 target_compile_definitions(ks_ui PRIVATE IMGUI_DEFINE_MATH_OPERATORS GL_SILENCE_DEPRECATION)
 

@@ -1,1 +1,1 @@
-ks_library(eval USES ks_ir)
+ks_library(eval fast USES ks_ir)

@@ -1,1 +1,1 @@
-ks_library(ir)
+ks_library(ir fast)

@@ -292,7 +292,8 @@ Affine recombine(Affine sum) {
     if (!atom.is(Op::Mod) || atom[1].bounds().lo <= 0) continue;
     // x % d = x - d * (x / d), which is only a gain if the division cancels.
     const Affine multiple = floorDivide(atom[0], atom[1]) * atom[1] * factor;
-    if (!std::ranges::all_of(multiple.terms(), [&](const auto& term) { return std::ranges::contains(sum.terms(), term); })) {
+    if (!std::ranges::all_of(multiple.terms(),
+                             [&](const auto& term) { return std::ranges::contains(sum.terms(), term); })) {
       continue;
     }
     sum = sum + (Affine(atom[0]) - atom) * factor - multiple;

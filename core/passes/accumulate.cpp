@@ -19,7 +19,8 @@ constexpr int64_t kLongestSum = 4096;
 constexpr int64_t kBlock = 1024;
 
 Rewrite sumInBlocks(Node reduce) {
-  if (reduce.combiner() != Op::Add || !itemsOf(reduce[0])[0].dtype().isFloat()) return decline("it is not a sum of floats");
+  if (reduce.combiner() != Op::Add || !itemsOf(reduce[0])[0].dtype().isFloat())
+    return decline("it is not a sum of floats");
   double terms = 1;
   for (const Node range : reduce.loops()) terms *= static_cast<double>(range[0].bounds().hi);
   if (terms <= kLongestSum) return decline("the sum is short");
@@ -27,13 +28,16 @@ Rewrite sumInBlocks(Node reduce) {
   Graph& graph = reduce.graph();
   const Node range = reduce.loops()[0];
   if (reduce.loops().size() > 1) {
-    return reduceAgain(reduce, graph.copy(reduce, joined({reduce[0]}, reduce.loops().subspan(1))), {&range, 1});
+    return reduceAgain(reduce, graph.copy(reduce, joined({reduce[0]}, reduce.loops().subspan(1))),
+                       {&range, 1});
   }
   if (range.dtype() != kIndex) return decline("the range has a width already");
   const Affine extent = range[0];
-  const Node block = graph.range(graph.freshName(fmt::format("{}_block", range.name())), ceilDivide(extent, kBlock).node(graph));
+  const Node block = graph.range(graph.freshName(fmt::format("{}_block", range.name())),
+                                 ceilDivide(extent, kBlock).node(graph));
   Node length = graph.index(kBlock);
-  if (remainder(extent, kBlock) != 0) length = apply(Op::Min, {(extent - Affine(block) * kBlock).node(graph), length});
+  if (remainder(extent, kBlock) != 0)
+    length = apply(Op::Min, {(extent - Affine(block) * kBlock).node(graph), length});
   const Node inner = graph.copy(range, {&length, 1});
   const Node value = bindRanges(reduce[0], {{range, (Affine(block) * kBlock + inner).node(graph)}});
   return reduceAgain(reduce, graph.copy(reduce, std::array{value, inner}), {&block, 1});
@@ -69,7 +73,8 @@ class Accumulator {
 
   [[nodiscard]] Node storeAll(Nodes values) const {
     std::vector<Node> stores;
-    for (size_t i = 0; i < count_; ++i) stores.push_back(graph_.make(Op::Store, kVoid, {registers_, offset(i), values[i]}));
+    for (size_t i = 0; i < count_; ++i)
+      stores.push_back(graph_.make(Op::Store, kVoid, {registers_, offset(i), values[i]}));
     return count_ == 1 ? stores[0] : graph_.make(Op::Group, kVoid, stores);
   }
 
@@ -97,8 +102,11 @@ Rewrite accumulateScan(Node scan) {
 
 std::vector<Rule> accumulateRules() {
   return {
-      {"sum_in_blocks", "A long sum is a sum of short sums, which keeps its rounding error small.", {Op::Reduce},
-       always(sumInBlocks), Exactness::Reordering},
+      {"sum_in_blocks",
+       "A long sum is a sum of short sums, which keeps its rounding error small.",
+       {Op::Reduce},
+       always(sumInBlocks),
+       Exactness::Reordering},
       {.name = "accumulate_reduce",
        .comment = "A reduction is a loop that updates registers, which start at the identity.",
        .ops = {Op::Reduce},

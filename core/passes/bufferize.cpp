@@ -13,9 +13,11 @@ Rewrite storeStage(Node stage) {
   Graph& graph = stage.graph();
   StageParts parts(stage);
   const Arg name{.name = stage.name()};
-  const bool ownKernel = stage.space() == Space::Global || (stage.space() == Space::Undecided && stage.openRanges().empty());
+  const bool ownKernel =
+      stage.space() == Space::Global || (stage.space() == Space::Undecided && stage.openRanges().empty());
   const Op local = stage.space() == Space::Register ? Op::DefineReg : Op::DefineLocal;
-  const Node memory = graph.make(ownKernel ? Op::Buffer : local, stage.dtype(), joined({parts.shape}, stage.openRanges()), name);
+  const Node memory = graph.make(ownKernel ? Op::Buffer : local, stage.dtype(),
+                                 joined({parts.shape}, stage.openRanges()), name);
 
   std::vector<Node> sources{memory, flatOffset(parts.shape, parts.at.sources()).node(graph), parts.value};
   if (parts.gate.asInteger() != 1) sources.push_back(parts.gate);

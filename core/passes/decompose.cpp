@@ -33,9 +33,10 @@ Rewrite floorDivision(Node node) {
   if (isSigned) {
     // Truncation rounded up if it left a remainder whose sign is not the divisor's.
     const Node negative = apply(Op::Lt, {rest, zero});
-    const Node roundedUp = positive ? negative
-                                    : apply(Op::And, {apply(Op::Ne, {rest, zero}),
-                                                      apply(Op::Xor, {negative, apply(Op::Lt, {divisor, zero})})});
+    const Node roundedUp = positive
+                               ? negative
+                               : apply(Op::And, {apply(Op::Ne, {rest, zero}),
+                                                 apply(Op::Xor, {negative, apply(Op::Lt, {divisor, zero})})});
     quotient = where(roundedUp, quotient - one, quotient);
     rest = where(roundedUp, rest + divisor, rest);
   }
@@ -59,11 +60,12 @@ Rewrite guardShift(Node shift) {
 
 std::vector<Rule> decomposeRules() {
   std::vector<Rule> rules = embeddedRules("decompose.rules", embedded::decomposeRules());
-  rules.push_back({.name = "floor_division",
-                   .comment = "NumPy rounds a quotient down and lets it divide by 0. A processor does neither.",
-                   .ops = {Op::IDiv, Op::Mod},
-                   .apply = always(floorDivision),
-                   .required = true});
+  rules.push_back(
+      {.name = "floor_division",
+       .comment = "NumPy rounds a quotient down and lets it divide by 0. A processor does neither.",
+       .ops = {Op::IDiv, Op::Mod},
+       .apply = always(floorDivision),
+       .required = true});
   rules.push_back({.name = "guard_shift",
                    .comment = "A processor's shift is undefined, or wraps, for a count beyond the width.",
                    .ops = {Op::Shl, Op::Shr},

@@ -15,7 +15,8 @@ DType movedBy(Node access) { return access.is(Op::Load) ? access.dtype() : acces
 Rewrite mergeAccess(Node access, const Settings& settings) {
   if (!hasVectors(settings)) return decline("the target has no vectors");
   const Node offset = access[1];
-  if (!offset.is(Op::Ramp) || offset[1].asInteger() != 1) return decline("the lanes are not next to each other in memory");
+  if (!offset.is(Op::Ramp) || offset[1].asInteger() != 1)
+    return decline("the lanes are not next to each other in memory");
   std::vector<Node> sources(std::from_range, access.sources());
   sources[1] = offset[0];
   return access.graph().copy(access, sources);
@@ -30,7 +31,8 @@ Node oneLane(Node node, int position) {
 
 Rewrite splitAccess(Node access, const Settings& settings) {
   const int lanes = movedBy(access).lanes;
-  if (lanes == 1 || (hasVectors(settings) && !access[1].dtype().isVector())) return decline("the target can do it at once");
+  if (lanes == 1 || (hasVectors(settings) && !access[1].dtype().isVector()))
+    return decline("the target can do it at once");
   Graph& graph = access.graph();
   std::vector<Node> sources(std::from_range, access.sources());
   const DType offsetType = access[1].dtype();
@@ -50,7 +52,8 @@ Rewrite halveVector(Node horizontal) {
   const auto half = [&](int first) {
     std::vector<Node> parts;
     for (int i = first; i < first + lanes / 2; ++i) parts.push_back(lane(vector, i));
-    return lanes == 2 ? parts[0] : vector.graph().make(Op::Vectorize, vector.dtype().withLanes(lanes / 2), parts);
+    return lanes == 2 ? parts[0]
+                      : vector.graph().make(Op::Vectorize, vector.dtype().withLanes(lanes / 2), parts);
   };
   const Node lower = half(0);
   const Node combined = apply(horizontal.combiner(), {lower, half(lanes / 2)});
@@ -67,13 +70,15 @@ Rewrite extractLane(Node gep, const Settings& settings) {
     case Op::Vectorize: return vector[position];
     case Op::Ramp: {
       const DType dtype = gep.dtype();
-      if (const auto stride = vector[1].asInteger()) return vector[0] + graph.integer(dtype, *stride * position);
+      if (const auto stride = vector[1].asInteger())
+        return vector[0] + graph.integer(dtype, *stride * position);
       return vector[0] + vector[1] * graph.integer(dtype, position);
     }
     default: break;
   }
   // An address is needed in a scalar register anyway, so it is best computed there.
-  if (isElementwise(vector.op()) && (!hasVectors(settings) || gep.dtype().isIndex())) return oneLane(vector, position);
+  if (isElementwise(vector.op()) && (!hasVectors(settings) || gep.dtype().isIndex()))
+    return oneLane(vector, position);
   return decline("the vector is computed as a whole");
 }
 
@@ -86,14 +91,29 @@ std::vector<Rule> devectorizeRules() {
       {"merge_loads", "Lanes that lie next to each other are one vector load.", {Op::Load}, mergeAccess},
       {"merge_stores", "Lanes that lie next to each other are one vector store.", {Op::Store}, mergeAccess},
       {"split_load", "Any other vector is loaded lane by lane.", {Op::Load}, splitAccess, kExact, kRequired},
-      {"split_store", "Any other vector is stored lane by lane.", {Op::Store}, splitAccess, kExact, kRequired},
-      {"halve_vector", "Lanes are combined by folding the vector's upper half into its lower half.", {Op::Horizontal},
-       always(halveVector), kExact, kRequired},
-      {"extract_lane", "One lane of a vector, from the scalars that the vector is made of.", {Op::Gep}, extractLane,
-       kExact, kRequired},
+      {"split_store",
+       "Any other vector is stored lane by lane.",
+       {Op::Store},
+       splitAccess,
+       kExact,
+       kRequired},
+      {"halve_vector",
+       "Lanes are combined by folding the vector's upper half into its lower half.",
+       {Op::Horizontal},
+       always(halveVector),
+       kExact,
+       kRequired},
+      {"extract_lane",
+       "One lane of a vector, from the scalars that the vector is made of.",
+       {Op::Gep},
+       extractLane,
+       kExact,
+       kRequired},
   };
 }
 
-Result<> devectorize(Rewriter& rewriter) { return rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"})); }
+Result<> devectorize(Rewriter& rewriter) {
+  return rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"}));
+}
 
 }  // namespace ks

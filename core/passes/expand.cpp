@@ -35,7 +35,8 @@ Node endWithout(Node end, Node range, Node effect) {
 /// Memory and loops exist once for all lanes, so they may not depend on one.
 bool canExpand(Nodes nodes, Node range) {
   return std::ranges::none_of(nodes, [&](Node node) {
-    return isMemory(node) || node.is(Op::End) || (node.is(Op::Range) && node != range) || (node.is(Op::Scan) && node[1] == range);
+    return isMemory(node) || node.is(Op::End) || (node.is(Op::Range) && node != range) ||
+           (node.is(Op::Scan) && node[1] == range);
   });
 }
 
@@ -56,7 +57,8 @@ class Widener {
 
   /// The vector for `root`. An effect stays an effect, and a tuple becomes a tuple of vectors.
   Rewrite widen(Node root) {
-    const auto nodes = topologicalOrder(root, [&](Node node) { return node.dependsOn(range_) && !isRamp(node); });
+    const auto nodes =
+        topologicalOrder(root, [&](Node node) { return node.dependsOn(range_) && !isRamp(node); });
     if (!canExpand(nodes, range_)) return decline(kNotExpandable);
     if (std::ranges::any_of(nodes, [](Node node) { return node.dtype().isVector() || node.is(Op::Gep); })) {
       return decline("something that depends on the axis is a vector already");
@@ -72,11 +74,13 @@ class Widener {
 
   Node vectorOf(Node node) {
     if (const auto known = wide_.find(node); known != wide_.end()) return known->second;
-    if (!node.dependsOn(range_)) return node.is(Op::Tuple) ? rebuild(node) : node.dtype().isVoid() ? node : splat(node, lanes_);
+    if (!node.dependsOn(range_))
+      return node.is(Op::Tuple) ? rebuild(node) : node.dtype().isVoid() ? node : splat(node, lanes_);
     Graph& graph = node.graph();
     const DType dtype = node.dtype();
     const int64_t stride = node == range_ ? 1 : *Affine(node).stride(range_);
-    const Node base = node == range_ ? graph.integer(dtype, 0) : (Affine(node) - Affine(range_) * stride).node(graph);
+    const Node base =
+        node == range_ ? graph.integer(dtype, 0) : (Affine(node) - Affine(range_) * stride).node(graph);
     return graph.make(Op::Ramp, dtype.withLanes(lanes_), {base, graph.integer(dtype, stride)});
   }
 
@@ -85,7 +89,8 @@ class Widener {
     for (const Node source : node.sources()) {
       const bool isLoop = !sources.empty() && (node.is(Op::Reduce) || node.is(Op::Scan));
       const bool isAccess = node.is(Op::Load) || node.is(Op::Store);
-      const bool isSharedGate = isAccess && sources.size() + 1 == node.size() && gateOf(node) && !source.dependsOn(range_);
+      const bool isSharedGate =
+          isAccess && sources.size() + 1 == node.size() && gateOf(node) && !source.dependsOn(range_);
       sources.push_back(isLoop || isSharedGate || isMemory(source) ? source : vectorOf(source));
     }
     return node.graph().copy(node, sources, node.dtype().isVoid() ? kVoid : node.dtype().withLanes(lanes_));
@@ -149,10 +154,12 @@ class Unroller {
     Graph& graph = reduce.graph();
     std::vector<Node> values;
     for (size_t i = 0; i < count_; ++i) values.append_range(itemsOf(copyOf(reduce[0], i)));
-    const std::vector<Node> results = itemsOf(graph.copy(reduce, joined({graph.tuple(values)}, reduce.loops()), kVoid));
+    const std::vector<Node> results =
+        itemsOf(graph.copy(reduce, joined({graph.tuple(values)}, reduce.loops()), kVoid));
     const size_t each = values.size() / count_;
     std::vector<Node> copies;
-    for (size_t i = 0; i < count_; ++i) copies.push_back(resultsLike(reduce, Nodes(results).subspan(i * each, each)));
+    for (size_t i = 0; i < count_; ++i)
+      copies.push_back(resultsLike(reduce, Nodes(results).subspan(i * each, each)));
     return copies;
   }
 
@@ -184,22 +191,43 @@ std::vector<Rule> expandRules() {
   constexpr auto kReordering = Exactness::Reordering;
   constexpr bool kRequired = true;
   return {
-      {"separate_lanes", "Each lane of a reduction keeps a result of its own, and they are combined at the end.",
-       {Op::Reduce}, always(separateLanes), kReordering, kRequired},
-      {"vectorize_loop", "A vector axis becomes the lanes of everything that depends on it.",
-       {Op::End}, always(expandVector), kExact, kRequired},
-      {"vectorize_reduce", "A reduction over a vector axis combines the lanes of one vector.",
-       {Op::Reduce}, always(expandVector), kReordering, kRequired},
-      {"unroll_loop", "An unroll axis becomes copies of everything that depends on it. Reductions share their loop.",
-       {Op::End}, always(unroll), kExact, kRequired},
-      {"unroll_reduce", "A reduction over an unroll axis is a chain of its combiner.",
-       {Op::Reduce}, always(unroll), kReordering, kRequired},
+      {"separate_lanes",
+       "Each lane of a reduction keeps a result of its own, and they are combined at the end.",
+       {Op::Reduce},
+       always(separateLanes),
+       kReordering,
+       kRequired},
+      {"vectorize_loop",
+       "A vector axis becomes the lanes of everything that depends on it.",
+       {Op::End},
+       always(expandVector),
+       kExact,
+       kRequired},
+      {"vectorize_reduce",
+       "A reduction over a vector axis combines the lanes of one vector.",
+       {Op::Reduce},
+       always(expandVector),
+       kReordering,
+       kRequired},
+      {"unroll_loop",
+       "An unroll axis becomes copies of everything that depends on it. Reductions share their loop.",
+       {Op::End},
+       always(unroll),
+       kExact,
+       kRequired},
+      {"unroll_reduce",
+       "A reduction over an unroll axis is a chain of its combiner.",
+       {Op::Reduce},
+       always(unroll),
+       kReordering,
+       kRequired},
   };
 }
 
 Result<> expand(Rewriter& rewriter) {
   // Vectors before copies, so that each vector is made once.
-  KS_TRY(rewriter.sweep(rewriter.rulesNamed({"separate_lanes", "vectorize_loop", "vectorize_reduce", "pick_item"})));
+  KS_TRY(rewriter.sweep(
+      rewriter.rulesNamed({"separate_lanes", "vectorize_loop", "vectorize_reduce", "pick_item"})));
   KS_TRY(rewriter.sweep(rewriter.rulesOf({"expand"})));
   return rewriter.sweep(rewriter.rulesOf({"simplify"}));
 }

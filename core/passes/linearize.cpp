@@ -22,10 +22,12 @@ std::optional<std::string_view> overduePass(Node node) {
 Result<> linearize(Rewriter& rewriter) {
   for (const Node node : topologicalOrder(rewriter.root())) {
     if (const auto pass = overduePass(node)) {
-      return fail(fmt::format("the graph still has the {} node {}, which the pass {} did not remove", info(node.op()).name,
+      return fail(fmt::format("the graph still has the {} node {}, which the pass {} did not remove",
+                              info(node.op()).name,
                               node.name().empty() ? node.dtype().name() : std::string(node.name()), *pass),
-                  node.is(Op::Range) ? "a lane needs a small constant extent, and no memory or loop may depend on it"
-                                     : fmt::format("set the file's next pass to {} or an earlier one", *pass));
+                  node.is(Op::Range)
+                      ? "a lane needs a small constant extent, and no memory or loop may depend on it"
+                      : fmt::format("set the file's next pass to {} or an earlier one", *pass));
     }
   }
   rewriter.program().kernels = linearOrder(rewriter.root());

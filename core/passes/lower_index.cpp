@@ -41,7 +41,8 @@ class Narrower {
 
   [[nodiscard]] Node rebuild(Node node) const {
     if (node.is(Op::Const) || node.is(Op::DefineVar)) return node;
-    const bool computes = isElementwise(node.op()) || info(node.op()).level == Level::Vector || node.is(Op::Range);
+    const bool computes =
+        isElementwise(node.op()) || info(node.op()).level == Level::Vector || node.is(Op::Range);
     const Scalar width = widthOf(node);
     std::vector<Node> sources;
     for (const Node source : node.sources()) {

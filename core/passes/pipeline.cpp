@@ -47,7 +47,8 @@ Result<size_t> findPass(std::string_view name) {
   if (found != kPipeline.end()) return found - kPipeline.begin();
   std::vector<std::string_view> names;
   for (const Pass& pass : kPipeline) names.push_back(pass.name);
-  return fail(fmt::format("there is no pass '{}'", name), fmt::format("the passes are {}", fmt::join(names, ", ")));
+  return fail(fmt::format("there is no pass '{}'", name),
+              fmt::format("the passes are {}", fmt::join(names, ", ")));
 }
 
 Result<std::vector<Rule>> readAddedRules(const Settings& settings) {
@@ -59,12 +60,14 @@ Result<std::vector<Rule>> readAddedRules(const Settings& settings) {
     if (!rules) return std::unexpected(rules.error());
     for (Rule& rule : *rules) {
       if (!std::ranges::contains(kSweepingPasses, rule.pass)) {
-        return fail(fmt::format("{}: the rule '{}' cannot run in a pass '{}'", rule.definition, rule.name, rule.pass),
-                    fmt::format("rules can be added to {}", fmt::join(kSweepingPasses, ", ")));
+        return fail(
+            fmt::format("{}: the rule '{}' cannot run in a pass '{}'", rule.definition, rule.name, rule.pass),
+            fmt::format("rules can be added to {}", fmt::join(kSweepingPasses, ", ")));
       }
       const bool builtIn = std::ranges::contains(builtInRules(), rule.name, &Rule::name);
       if (builtIn || std::ranges::contains(added, rule.name, &Rule::name)) {
-        return fail(fmt::format("{}: there is a rule '{}' already", rule.definition, rule.name), "give it another name");
+        return fail(fmt::format("{}: there is a rule '{}' already", rule.definition, rule.name),
+                    "give it another name");
       }
       added.push_back(std::move(rule));
     }
@@ -90,7 +93,8 @@ Result<RuleSet> enabledRules(const Settings& settings, const std::vector<Rule>& 
       return fail(fmt::format("the rule '{}' cannot be disabled: lowering cannot finish without it", name));
     }
   }
-  std::erase_if(rules, [&](const Rule* rule) { return std::ranges::contains(settings.disabledRules, rule->name); });
+  std::erase_if(rules,
+                [&](const Rule* rule) { return std::ranges::contains(settings.disabledRules, rule->name); });
   return rules;
 }
 
@@ -99,9 +103,10 @@ Result<> runPass(const Pass& pass, Rewriter& rewriter) {
     return pass.run(rewriter);
   } catch (const InternalError& error) {
     const Rule* rule = rewriter.currentRule();
-    return std::unexpected(Diagnostic{.message = fmt::format("in the pass {}, after trying the rule {}: expected that {}", pass.name,
-                                                             rule != nullptr ? rule->name : "(none)", error.what()),
-                                      .cause = Diagnostic::Cause::Internal});
+    return std::unexpected(
+        Diagnostic{.message = fmt::format("in the pass {}, after trying the rule {}: expected that {}",
+                                          pass.name, rule != nullptr ? rule->name : "(none)", error.what()),
+                   .cause = Diagnostic::Cause::Internal});
   }
 }
 
@@ -114,7 +119,8 @@ Result<std::pair<size_t, size_t>> passesToRun(const Program& start, const LowerO
   const Result<size_t> last = options.untilPass ? findPass(*options.untilPass) : kPipeline.size() - 1;
   if (!last) return std::unexpected(last.error());
   if (*last + 1 < *first) {
-    return fail(fmt::format("this graph is already past the pass {}: its next pass is {}", *options.untilPass, start.nextPass));
+    return fail(fmt::format("this graph is already past the pass {}: its next pass is {}", *options.untilPass,
+                            start.nextPass));
   }
   return std::pair(*first, *last + 1);
 }
@@ -158,13 +164,15 @@ Result<Lowering> lower(const Program& start, const LowerOptions& options) {
     program.nextPass = pass.name;
     KS_TRY(runPass(pass, rewriter));
     if (!rewriter.stopped() || trace.steps.size() > firstStep) {
-      trace.passes.push_back({std::string(pass.name), firstStep, trace.steps.size() - firstStep, program.root.id()});
+      trace.passes.push_back(
+          {std::string(pass.name), firstStep, trace.steps.size() - firstStep, program.root.id()});
     }
     if (rewriter.stopped()) break;
     program.nextPass = i + 1 < kPipeline.size() ? kPipeline[i + 1].name : kAfterLastPass;
   }
   if (options.untilStep > trace.steps.size()) {
-    return fail(fmt::format("there is no step {}: this lowering has {} steps", *options.untilStep, trace.steps.size()));
+    return fail(fmt::format("there is no step {}: this lowering has {} steps", *options.untilStep,
+                            trace.steps.size()));
   }
   for (const Step& step : trace.steps) {
     if (!step.detail.empty()) lowering.schedule += (lowering.schedule.empty() ? "" : "; ") + step.detail;

@@ -47,7 +47,8 @@ class Producers {
     std::vector<Node> outputs(std::from_range, sink.sources());
     for (size_t i = 0; i < outputs.size(); ++i) {
       const Node output = outputs[i];
-      const bool written = output.is(Op::Stage) ? output.space() == Space::Global : memoryOf(output).is(Op::Buffer);
+      const bool written =
+          output.is(Op::Stage) ? output.space() == Space::Global : memoryOf(output).is(Op::Buffer);
       if (written && !std::ranges::contains(Nodes(outputs).first(i), output)) continue;
       outputs[i] = makeStage(output, outputNames_[i], Space::Global);
       return sink.graph().copy(sink, outputs);
@@ -70,7 +71,8 @@ class Producers {
   /// Whether the node does work of its own, counting that of a source which it alone labels.
   [[nodiscard]] bool isComputed(Node node) const {
     while (node.is(Op::Label) && !readers_.get(node[0]).several) node = node[0];
-    return node.shape() && (isElementwise(node.op()) || node.is(Op::ReduceAxis) || node.is(Op::ScanAxis) || node.is(Op::Pad));
+    return node.shape() &&
+           (isElementwise(node.op()) || node.is(Op::ReduceAxis) || node.is(Op::ScanAxis) || node.is(Op::Pad));
   }
 
   static std::string_view baseName(Node node) {
@@ -104,7 +106,8 @@ class Producers {
     Graph& graph = tensor.graph();
     while (tensor.is(Op::Label)) tensor = tensor[0];
     std::vector<Node> at;
-    for (const Node extent : tensor.shape().sources()) at.push_back(counter(name, kValueAxes, at.size(), extent));
+    for (const Node extent : tensor.shape().sources())
+      at.push_back(counter(name, kValueAxes, at.size(), extent));
     StageParts parts;
     parts.shape = tensor.shape();
     parts.at = graph.tuple(at);
@@ -134,7 +137,8 @@ class Producers {
     Graph& graph = tensor.graph();
     const Node element = indexInto(tensor[0], indices);
     const std::vector<Node> ranges = rangesAmong(counters);
-    if (!ranges.empty()) return graph.make(Op::Reduce, tensor.dtype(), joined({element}, ranges), tensor.arg());
+    if (!ranges.empty())
+      return graph.make(Op::Reduce, tensor.dtype(), joined({element}, ranges), tensor.arg());
     // Even a sum of one element starts from 0, which makes 0 of -0.
     return apply(tensor.combiner(), {identityOf(graph, tensor.combiner(), tensor.dtype()), element});
   }
@@ -268,7 +272,11 @@ Rule through(Op op, const char* comment, Rewrite (*push)(Node)) {
   const auto apply = [op, push](Node index, const Settings&) {
     return index[0].is(op) ? push(index) : decline("it reads another kind of tensor");
   };
-  return {.name = fmt::format("index_{}", info(op).name), .comment = comment, .ops = {Op::Index}, .apply = apply, .required = true};
+  return {.name = fmt::format("index_{}", info(op).name),
+          .comment = comment,
+          .ops = {Op::Index},
+          .apply = apply,
+          .required = true};
 }
 
 }  // namespace
@@ -278,7 +286,9 @@ std::vector<Rule> rangeifyRules() {
       {.name = "stage_producer",
        .comment = "A value that has a name, a reduction or several readers becomes a loop nest of its own.",
        .required = true},
-      {.name = "copy_output", .comment = "An output that is only a view needs a kernel to copy it.", .required = true},
+      {.name = "copy_output",
+       .comment = "An output that is only a view needs a kernel to copy it.",
+       .required = true},
       {.name = "index_elementwise",
        .comment = "An element of an elementwise op is that op on its operands' elements.",
        .ops = {Op::Index},

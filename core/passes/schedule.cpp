@@ -46,7 +46,8 @@ std::set<std::string, std::less<>> valuesNamedIn(Actions actions, const Survey& 
     for (const std::string& name : names) {
       values.insert(name);
       const auto axis = survey.axis(name);
-      if (axis && survey.nest().closer(*axis).is(Op::Stage)) values.emplace(survey.nest().closer(*axis).name());
+      if (axis && survey.nest().closer(*axis).is(Op::Stage))
+        values.emplace(survey.nest().closer(*axis).name());
     }
   }
   return values;
@@ -67,7 +68,8 @@ std::vector<Rule> scheduleRules() {
 Result<> fuse(Rewriter& rewriter) {
   const auto actions = userActions(rewriter);
   if (!actions) return std::unexpected(actions.error());
-  const auto rest = std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
+  const auto rest =
+      std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
   Plan plan(rewriter.root(), rewriter.target());
   for (const Action& action : Actions(actions->begin(), rest)) KS_TRY(plan.attempt(action));
   planFusion(plan, valuesNamedIn({rest, actions->end()}, plan.survey()));
@@ -78,7 +80,8 @@ Result<> fuse(Rewriter& rewriter) {
   if (left.empty() && rest != actions->end() && rest->place) {
     // Blanks in the place of what is done, so that messages still point at the right column.
     const uint32_t start = schedule->place ? schedule->place->span.begin : 0;
-    std::fill_n(schedule->text.begin(), std::min<size_t>(rest->place->span.begin - start, schedule->text.size()), ' ');
+    std::fill_n(schedule->text.begin(),
+                std::min<size_t>(rest->place->span.begin - start, schedule->text.size()), ' ');
     return {};
   }
   left.insert(left.end(), rest, actions->end());

@@ -53,10 +53,13 @@ Rewrite foldGate(Node access) {
 }
 
 Rewrite dropSingleIteration(Node closer) {
-  const auto once = std::ranges::find_if(closer.loops(), [](Node range) { return range[0].asInteger() == 1; });
+  const auto once =
+      std::ranges::find_if(closer.loops(), [](Node range) { return range[0].asInteger() == 1; });
   if (once == closer.loops().end()) return decline("every loop runs more than once");
-  if (closer.is(Op::Reduce) && closer.loops().size() == 1) return decline("the value still meets the identity");
-  if (std::ranges::any_of(dependents(closer[0], *once), [&](Node node) { return node.is(Op::Scan) && node[1] == *once; })) {
+  if (closer.is(Op::Reduce) && closer.loops().size() == 1)
+    return decline("the value still meets the identity");
+  if (std::ranges::any_of(dependents(closer[0], *once),
+                          [&](Node node) { return node.is(Op::Scan) && node[1] == *once; })) {
     return decline("a running value needs the loop");
   }
   Graph& graph = closer.graph();
@@ -86,13 +89,22 @@ std::vector<Rule> simplifyRules() {
   rules.append_range(std::vector<Rule>{
       {"fold_constants", "An op on constants is a constant.", elementwiseOps(), always(fold)},
       {"fold_bounds", "An integer whose bounds meet is a constant.", elementwiseOps(), always(foldBounds)},
-      {"canonical_index", "Index arithmetic is kept as a sum of multiples, so that equal indices are one node.",
-       {Op::Add, Op::Sub, Op::Neg, Op::Mul, Op::IDiv, Op::Mod}, always(makeCanonical)},
-      {"prove_comparison", "The extents of the ranges say which index is larger, whatever the sizes.",
-       {Op::Lt, Op::Le, Op::Min, Op::Max}, always(proveComparison)},
-      {"fold_gate", "A gate that is always open is no gate, and a closed one leaves no access.",
-       {Op::Load, Op::Store}, always(foldGate)},
-      {"drop_single_iteration", "A loop that runs once is its body.", {Op::End, Op::Reduce}, always(dropSingleIteration)},
+      {"canonical_index",
+       "Index arithmetic is kept as a sum of multiples, so that equal indices are one node.",
+       {Op::Add, Op::Sub, Op::Neg, Op::Mul, Op::IDiv, Op::Mod},
+       always(makeCanonical)},
+      {"prove_comparison",
+       "The extents of the ranges say which index is larger, whatever the sizes.",
+       {Op::Lt, Op::Le, Op::Min, Op::Max},
+       always(proveComparison)},
+      {"fold_gate",
+       "A gate that is always open is no gate, and a closed one leaves no access.",
+       {Op::Load, Op::Store},
+       always(foldGate)},
+      {"drop_single_iteration",
+       "A loop that runs once is its body.",
+       {Op::End, Op::Reduce},
+       always(dropSingleIteration)},
       {.name = "pick_item",
        .comment = "An item of a tuple that is written out.",
        .ops = {Op::Pick},

@@ -1,3 +1,3 @@
 find_package(SPIRV-Headers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
-ks_library(render USES ks_ir SPIRV-Headers::SPIRV-Headers SPIRV-Tools)
+ks_library(render small USES ks_ir SPIRV-Headers::SPIRV-Headers SPIRV-Tools)

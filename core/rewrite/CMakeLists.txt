@@ -1,1 +1,1 @@
-ks_library(rewrite USES ks_syntax ks_eval)
+ks_library(rewrite fast USES ks_syntax ks_eval)

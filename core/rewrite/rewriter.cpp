@@ -47,7 +47,8 @@ Rewriter::Rewriter(Program& program, Trace& trace, RuleSet rules, std::optional<
 
 RuleSet Rewriter::rulesOf(std::initializer_list<std::string_view> passes) const {
   RuleSet chosen = rules_;
-  std::erase_if(chosen, [&](const Rule* rule) { return !rule->apply || !std::ranges::contains(passes, rule->pass); });
+  std::erase_if(chosen,
+                [&](const Rule* rule) { return !rule->apply || !std::ranges::contains(passes, rule->pass); });
   return chosen;
 }
 
@@ -136,7 +137,8 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
       sources.clear();
       for (const Node source : node.sources()) sources.push_back(done.get(source));
       visit.rebuilt = graph.copy(node, sources);
-      if (direction == Direction::Up && !done.get(visit.rebuilt)) visit.replacement = firstRewrite(visit.rebuilt);
+      if (direction == Direction::Up && !done.get(visit.rebuilt))
+        visit.replacement = firstRewrite(visit.rebuilt);
       if (!visit.replacement) {
         const Node result = done.get(visit.rebuilt) ? done.get(visit.rebuilt) : visit.rebuilt;
         done[node] = result;

@@ -1,1 +1,1 @@
-ks_library(schedule USES ks_rewrite)
+ks_library(schedule small USES ks_rewrite)

@@ -93,10 +93,11 @@ Result<Action> parseAction(std::span<const std::string_view> words, Place place)
   }
   Action action{.verb = verb->verb, .place = std::move(place)};
   if (readOperands(action, words.subspan(1))) return action;
-  return std::unexpected(Diagnostic{
-      .message = fmt::format("cannot read this '{}' action", verb->name),
-      .place = action.place,
-      .hint = fmt::format("write `{}`{}", verb->usage, verb->usage.contains("COUNT") ? ", with a COUNT from 1 to 2^30" : "")});
+  return std::unexpected(
+      Diagnostic{.message = fmt::format("cannot read this '{}' action", verb->name),
+                 .place = action.place,
+                 .hint = fmt::format("write `{}`{}", verb->usage,
+                                     verb->usage.contains("COUNT") ? ", with a COUNT from 1 to 2^30" : "")});
 }
 
 }  // namespace

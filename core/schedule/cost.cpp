@@ -19,7 +19,8 @@ int64_t typical(Node extent) {
   if (const auto constant = extent.asInteger()) return *constant;
   Sizes sizes;
   for (const Node node : topologicalOrder(extent)) {
-    if (node.is(Op::DefineVar)) sizes.emplace(node.name(), std::clamp(kTypicalSize, node.bounds().lo, node.bounds().hi));
+    if (node.is(Op::DefineVar))
+      sizes.emplace(node.name(), std::clamp(kTypicalSize, node.bounds().lo, node.bounds().hi));
   }
   return std::max<int64_t>(1, evaluateSize(extent, sizes));
 }
@@ -60,7 +61,8 @@ double workOf(Node stage) {
 bool isWorthSharing(Node stage) {
   const auto hasRunTimeExtent = [](Node range) { return !range[0].is(Op::Const); };
   return std::ranges::any_of(stage.loops(), hasRunTimeExtent) ||
-         std::ranges::any_of(bodyOf(stage, Op::Range), hasRunTimeExtent) || workOf(stage) >= kWorkWorthSharing;
+         std::ranges::any_of(bodyOf(stage, Op::Range), hasRunTimeExtent) ||
+         workOf(stage) >= kWorkWorthSharing;
 }
 
 std::optional<int64_t> strideOf(Node read, Node range) {

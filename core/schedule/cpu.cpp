@@ -78,7 +78,8 @@ class CpuPlanner {
     std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
     const Names before = namesOf(loops);
     if (!ownKernel) {
-      std::ranges::stable_sort(loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });
+      std::ranges::stable_sort(
+          loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });
     }
     if (namesOf(loops) != before) plan_.add({Verb::Reorder, namesOf(loops)});
     if (ownKernel && !loops.empty() && isWorthSharing(stage)) tasks_[name] = outerLoopsForTasks(plan_, stage);
@@ -98,8 +99,10 @@ class CpuPlanner {
   [[nodiscard]] std::vector<Node> loopsAround(Nodes reads) const {
     const LoopNest& nest = plan_.survey().nest();
     std::vector<Node> common = nest.path(nest.loopOf(reads[0]));
-    for (const Node read : reads) common.erase(std::ranges::mismatch(common, nest.path(nest.loopOf(read))).in1, common.end());
-    common.erase(std::ranges::find_if(common, [&](Node range) { return !nest.closer(range).is(Op::Stage); }), common.end());
+    for (const Node read : reads)
+      common.erase(std::ranges::mismatch(common, nest.path(nest.loopOf(read))).in1, common.end());
+    common.erase(std::ranges::find_if(common, [&](Node range) { return !nest.closer(range).is(Op::Stage); }),
+                 common.end());
     return common;
   }
 
@@ -111,7 +114,8 @@ class CpuPlanner {
     const std::vector<Node> reads = plan_.survey().readsOf(stage);
     const std::vector<Node> loops = loopsAround(reads);
     const size_t taskDepth = tasks == tasks_.end() ? 0 : tasks->second.size();
-    if (taskDepth > 0 && (loops.size() < taskDepth || loops[0].name() != tasks->second[0])) return std::nullopt;
+    if (taskDepth > 0 && (loops.size() < taskDepth || loops[0].name() != tasks->second[0]))
+      return std::nullopt;
 
     const double needed = sizeOf(inferRegion(stage, reads, {}));
     std::optional<std::string> site;
@@ -120,7 +124,9 @@ class CpuPlanner {
       const std::vector<Interval> region = inferRegion(stage, reads, outer);
       const double size = sizeOf(region);
       const double bytes = size * stage.dtype().bytes();
-      if (size * iterations(outer.first(std::max(taskDepth, deepestUse(region, outer)))) > needed * kMostRepeats) continue;
+      if (size * iterations(outer.first(std::max(taskDepth, deepestUse(region, outer)))) >
+          needed * kMostRepeats)
+        continue;
       if (bytes > static_cast<double>(4 * plan_.target().l2Bytes)) continue;
       site = depth == 0 ? kernel : std::string(outer.back().name());
       if (2 * bytes <= static_cast<double>(plan_.target().l1Bytes)) break;
@@ -137,7 +143,9 @@ class CpuPlanner {
   /// How many of the loops run outside a tile: it moves out of those that its region does not depend on.
   static size_t deepestUse(const std::vector<Interval>& region, Nodes outer) {
     size_t depth = outer.size();
-    const auto isUsed = [&](const Interval& interval) { return interval.start.stride(outer[depth - 1]) != 0; };
+    const auto isUsed = [&](const Interval& interval) {
+      return interval.start.stride(outer[depth - 1]) != 0;
+    };
     while (depth > 0 && std::ranges::none_of(region, isUsed)) --depth;
     return depth;
   }

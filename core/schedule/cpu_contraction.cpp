@@ -63,8 +63,10 @@ Tile chooseTile(int64_t rows, int64_t vectors, int64_t registers) {
     // The sums, one row of the column operand, and two for a broadcast and a product.
     for (tile.rows = 1; (tile.rows + 1) * tile.vectors + 2 <= registers; ++tile.rows) {
       const int64_t loads = tile.rows + tile.vectors;
-      const double slots = static_cast<double>(std::max({tile.rows * tile.vectors, loads, kSumsInFlight})) + 0.1 * static_cast<double>(loads);
-      const double cycles = slots * static_cast<double>(pieces(rows, tile.rows)) * static_cast<double>(pieces(vectors, tile.vectors));
+      const double slots = static_cast<double>(std::max({tile.rows * tile.vectors, loads, kSumsInFlight})) +
+                           0.1 * static_cast<double>(loads);
+      const double cycles = slots * static_cast<double>(pieces(rows, tile.rows)) *
+                            static_cast<double>(pieces(vectors, tile.vectors));
       if (cycles < fewest) {
         fewest = cycles;
         best = tile;
@@ -77,14 +79,20 @@ Tile chooseTile(int64_t rows, int64_t vectors, int64_t registers) {
 class ContractionPlanner {
  public:
   ContractionPlanner(Plan& plan, const Job& job, const Contraction& contraction)
-      : plan_(plan), job_(job), contraction_(contraction), rows_(contraction.rows.name()), columns_(contraction.columns.name()) {
+      : plan_(plan),
+        job_(job),
+        contraction_(contraction),
+        rows_(contraction.rows.name()),
+        columns_(contraction.columns.name()) {
     const Node stage = plan.value(job.value);
     const int64_t width = typical(contraction.columns[0]);
-    lanes_ = std::min<int64_t>(vectorLanes(plan, stage), static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(width, 2))));
+    lanes_ = std::min<int64_t>(vectorLanes(plan, stage),
+                               static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(width, 2))));
     tile_ = chooseTile(typical(contraction.rows[0]), pieces(width, lanes_), plan.target().vectorRegisters);
     for (const Node loop : stage.loops()) {
       if (loop == contraction.rows || loop == contraction.columns) continue;
-      const bool picksPanel = std::ranges::any_of(contraction.columnReads, [&](Node read) { return read.dependsOn(loop); });
+      const bool picksPanel =
+          std::ranges::any_of(contraction.columnReads, [&](Node read) { return read.dependsOn(loop); });
       (picksPanel ? batches_ : moreRows_).emplace_back(loop.name());
     }
   }
@@ -96,7 +104,8 @@ class ContractionPlanner {
     if (!job_.isKernel()) {
       order({batches_, {columns_}, moreRows_, {rows_}});
       packColumns(job_.kernel);
-    } else if (rowsAreComputed() || (job_.shared && count(batches_) * extent(columns_) < wantedTasks(plan_))) {
+    } else if (rowsAreComputed() ||
+               (job_.shared && count(batches_) * extent(columns_) < wantedTasks(plan_))) {
       rowsOutermost();
     } else {
       columnsOutermost();
@@ -110,18 +119,22 @@ class ContractionPlanner {
   [[nodiscard]] int64_t count(const Names& axes) const {
     constexpr int64_t kPlenty = int64_t{1} << 20;
     int64_t product = 1;
-    for (const std::string& axis : axes) product = std::min(kPlenty, product * std::min(kPlenty, extent(axis)));
+    for (const std::string& axis : axes)
+      product = std::min(kPlenty, product * std::min(kPlenty, extent(axis)));
     return product;
   }
 
   [[nodiscard]] bool rowsAreComputed() const {
-    return std::ranges::any_of(contraction_.rowReads, [](Node read) { return read[0].is(Op::Stage) && read[0].space() == Space::Undecided; });
+    return std::ranges::any_of(contraction_.rowReads, [](Node read) {
+      return read[0].is(Op::Stage) && read[0].space() == Space::Undecided;
+    });
   }
 
   /// How many slices of an operand, each `width` wide and as deep as the reduction, fill half of L2.
   [[nodiscard]] int64_t slicesInCache(Node read, int64_t width) const {
     const double bytes = contraction_.depth * static_cast<double>(width * read.dtype().bytes());
-    return std::max<int64_t>(1, static_cast<int64_t>(static_cast<double>(plan_.target().l2Bytes) / 2 / bytes));
+    return std::max<int64_t>(1,
+                             static_cast<int64_t>(static_cast<double>(plan_.target().l2Bytes) / 2 / bytes));
   }
 
   /// Splits off an inner loop of about `most` iterations, if that is more than one.
@@ -151,8 +164,10 @@ class ContractionPlanner {
 
   /// Each task takes a block of rows, which can be computed on the way. All share one packed operand.
   void rowsOutermost() {
-    int64_t tiles = rowsAreComputed() ? kTilesPerRowBlock : slicesInCache(contraction_.rowReads[0], 2 * tile_.rows);
-    if (job_.shared) tiles = std::min(tiles, count(batches_) * count(moreRows_) * extent(rows_) / wantedTasks(plan_));
+    int64_t tiles =
+        rowsAreComputed() ? kTilesPerRowBlock : slicesInCache(contraction_.rowReads[0], 2 * tile_.rows);
+    if (job_.shared)
+      tiles = std::min(tiles, count(batches_) * count(moreRows_) * extent(rows_) / wantedTasks(plan_));
     const Names inBlock = splitOff(rows_, tiles);
     order({batches_, moreRows_, {rows_}, {columns_}, inBlock});
     result_.tasks = batches_;

@@ -11,7 +11,8 @@ int64_t vectorLanes(const Plan& plan, Node stage) {
   for (const Node node : bodyOf(stage)) {
     if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
   }
-  return std::clamp<int64_t>(static_cast<int64_t>(std::bit_floor<uint64_t>(plan.target().vectorBytes / widest)), 2, kMaxLanes);
+  return std::clamp<int64_t>(
+      static_cast<int64_t>(std::bit_floor<uint64_t>(plan.target().vectorBytes / widest)), 2, kMaxLanes);
 }
 
 int64_t wantedTasks(const Plan& plan) {
@@ -37,7 +38,8 @@ int64_t evenPiece(int64_t extent, int64_t most) {
 
 std::vector<Node> unplacedProducers(Node stage) {
   const auto isUnplaced = [](Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; };
-  std::vector<Node> producers = topologicalOrder(stage[0], [&](Node node) { return !node.shape() || isUnplaced(node); });
+  std::vector<Node> producers =
+      topologicalOrder(stage[0], [&](Node node) { return !node.shape() || isUnplaced(node); });
   std::erase_if(producers, std::not_fn(isUnplaced));
   return producers;
 }

@@ -33,7 +33,8 @@ bool areContiguous(Node stage, Node outer, Node inner) {
   }
   return std::ranges::all_of(offsets, [&](const Affine& offset) {
     const auto step = offset.stride(inner);
-    return step && offset.only([&](Node atom) { return atom.dependsOn(outer); }) == Affine(outer) * inner[0] * *step;
+    return step &&
+           offset.only([&](Node atom) { return atom.dependsOn(outer); }) == Affine(outer) * inner[0] * *step;
   });
 }
 
@@ -43,7 +44,8 @@ class StreamPlanner {
 
   Arrangement arrange() {
     if (!bodyOf(stage(), Op::Scan).empty()) return arrangeScan();
-    for (const std::string& axis : firstAxesOfReductions()) mergeContiguous(plan_.survey().nest().closer(plan_.axis(axis)).loops());
+    for (const std::string& axis : firstAxesOfReductions())
+      mergeContiguous(plan_.survey().nest().closer(plan_.axis(axis)).loops());
     mergeContiguous(stage().loops());
     const bool alongReductions = readsAlongReductions();
     if (job_.isKernel() && job_.shared && shareLongReductions(alongReductions)) return result_;
@@ -93,8 +95,8 @@ class StreamPlanner {
     if (bodyOf(reduce, Op::Reduce).size() > 0) return false;  // Nested vectors do not exist.
     if (stage().loops().empty()) return true;
     const Node results = stage().loops().back();
-    return typical(terms[0]) >= lanes_ &&
-           (contiguity(reduce, terms) > contiguity(reduce, results) || (contiguity(reduce, terms) > 0 && typical(results[0]) < lanes_));
+    return typical(terms[0]) >= lanes_ && (contiguity(reduce, terms) > contiguity(reduce, results) ||
+                                           (contiguity(reduce, terms) > 0 && typical(results[0]) < lanes_));
   }
 
   /// With too few results to share, the cores share the terms. The partial results are a new value.
@@ -104,7 +106,8 @@ class StreamPlanner {
     for (const std::string& axis : firstAxesOfReductions()) {
       const Node reduce = plan_.survey().nest().closer(plan_.axis(axis));
       const Node first = reduce.loops()[0];
-      const double inner = iterations(reduce.loops().subspan(1)) * (alongReductions ? 1 : iterations(stage().loops()));
+      const double inner =
+          iterations(reduce.loops().subspan(1)) * (alongReductions ? 1 : iterations(stage().loops()));
       const auto size = std::max<int64_t>(1, static_cast<int64_t>(kTermsPerTask / inner));
       const bool isPartial = job_.value.ends_with("_partial");
       if (isPartial || first[0].bounds().hi < 4 * size || !unplacedProducers(reduce).empty()) continue;
@@ -161,7 +164,8 @@ class StreamPlanner {
   [[nodiscard]] Node transposedAxis() const {
     const Nodes loops = stage().loops();
     for (const Node read : bodyOf(stage(), Op::Index)) {
-      if (!read.dependsOn(loops.back()) || std::abs(strideOf(read, loops.back()).value_or(lanes_)) < lanes_) continue;
+      if (!read.dependsOn(loops.back()) || std::abs(strideOf(read, loops.back()).value_or(lanes_)) < lanes_)
+        continue;
       for (const Node loop : loops.first(loops.size() - 1)) {
         if (strideOf(read, loop) == 1 && typical(loop[0]) >= lanes_) return loop;
       }

@@ -66,19 +66,22 @@ void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared) {
   Names names = namesOf(plan.survey().stages());
   std::ranges::reverse(names);
   for (const std::string& name : names) {
-    if (!spared.contains(name) && isWorthInlining(plan.survey(), plan.value(name))) plan.add({Verb::Inline, {name}});
+    if (!spared.contains(name) && isWorthInlining(plan.survey(), plan.value(name)))
+      plan.add({Verb::Inline, {name}});
   }
 }
 
 bool wantsSchedule(Node stage) {
   const auto isPlain = [](Node range) {
-    return range.axisKind() == AxisKind::Loop && range.dtype() == kIndex && range[0].openRanges().empty() && range[0].bounds().hi > 0;
+    return range.axisKind() == AxisKind::Loop && range.dtype() == kIndex && range[0].openRanges().empty() &&
+           range[0].bounds().hi > 0;
   };
   const auto isSimple = [&](Node node) {
     return !node.dtype().isVector() && !node.dtype().isVoid() && std::ranges::all_of(node.loops(), isPlain) &&
            (!node.is(Op::Index) || node[0].openRanges().empty());
   };
-  return isUnscheduled(stage) && std::ranges::all_of(stage.loops(), isPlain) && std::ranges::all_of(bodyOf(stage), isSimple);
+  return isUnscheduled(stage) && std::ranges::all_of(stage.loops(), isPlain) &&
+         std::ranges::all_of(bodyOf(stage), isSimple);
 }
 
 }  // namespace ks

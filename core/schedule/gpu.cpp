@@ -34,7 +34,8 @@ void shareLongReductions(Plan& plan, const std::string& name) {
     const Names axes = namesOf(reduce.loops());
     if (iterations(reduce.loops()) < 4 * kPartialResults) continue;
     if (axes.size() > 1) plan.add({Verb::Merge, axes});
-    const std::string partial = plan.add({Verb::Factor, {plan.add({Verb::Split, {axes[0]}, kPartialResults})}});
+    const std::string partial =
+        plan.add({Verb::Factor, {plan.add({Verb::Split, {axes[0]}, kPartialResults})}});
     plan.add({Verb::Cut, {partial}});
     giveToThreads(plan, partial);
   }

@@ -1,4 +1,5 @@
-/// Which arrangements of loops a target can run. Every action is checked here, so none has to foresee the others.
+/// Which arrangements of loops a target can run. Every action is checked here, so none has to foresee the
+/// others.
 
 #include <algorithm>
 
@@ -24,8 +25,8 @@ Result<> checkAxis(Node range, const Target& target) {
   const int64_t extent = range[0].asInteger().value_or(0);
   const bool hasHalves = kind != AxisKind::Vector || std::has_single_bit(static_cast<uint64_t>(extent));
   if (extent >= allowed.lo && extent <= allowed.hi && hasHalves) return {};
-  return fail(fmt::format("the {} axis {} needs a constant extent from {} to {}{}", name(kind), range.name(), allowed.lo,
-                          allowed.hi, kind == AxisKind::Vector ? " that is a power of two" : ""),
+  return fail(fmt::format("the {} axis {} needs a constant extent from {} to {}{}", name(kind), range.name(),
+                          allowed.lo, allowed.hi, kind == AxisKind::Vector ? " that is a power of two" : ""),
               fmt::format("a count splits such an axis off: `{} AXIS 8`", name(kind)));
 }
 
@@ -40,9 +41,11 @@ Result<> checkLanes(Node node) {
     }
     if (range.axisKind() == AxisKind::Unroll) {
       copies *= range[0].integer();
-      if (copies > kMostCopies) return fail(fmt::format("unrolling would make more than {} copies", kMostCopies));
+      if (copies > kMostCopies)
+        return fail(fmt::format("unrolling would make more than {} copies", kMostCopies));
     } else if (vector) {
-      return fail(fmt::format("a value would have two vector axes, {} and {}", vector.name(), range.name()), "unroll one of them");
+      return fail(fmt::format("a value would have two vector axes, {} and {}", vector.name(), range.name()),
+                  "unroll one of them");
     } else {
       vector = range;
     }
@@ -59,7 +62,9 @@ Result<> checkParallelLoops(Node closer) {
       return fail(fmt::format("{} is reduced, so its iterations cannot run apart", loops[i].name()),
                   "`factor` makes partial results that can");
     }
-    if (isLocal(closer)) return fail(fmt::format("{} is staged inside another kernel, so it runs on that kernel's threads", closer.name()));
+    if (isLocal(closer))
+      return fail(fmt::format("{} is staged inside another kernel, so it runs on that kernel's threads",
+                              closer.name()));
     const bool afterGrid = i == 1 && kind == AxisKind::Block && loops[0].axisKind() == AxisKind::Grid;
     if (i > 0 && !afterGrid) {
       return fail(fmt::format("{} is a {} axis inside {}", loops[i].name(), name(kind), loops[i - 1].name()),
@@ -78,7 +83,8 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
   if (node.is(Op::Stage) && node.space() == Space::Register) {
     const Affine count = elementCount(node.shape());
     if (!count.isConstant() || count.constant() > kMostRegisters) {
-      return fail(fmt::format("{} would need more than {} registers", node.name(), kMostRegisters), "stage it at an inner loop");
+      return fail(fmt::format("{} would need more than {} registers", node.name(), kMostRegisters),
+                  "stage it at an inner loop");
     }
   }
   return checkLanes(node);

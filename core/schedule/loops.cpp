@@ -14,7 +14,8 @@ namespace {
 
 Node identityFor(Node reduce) { return identityOf(reduce.graph(), reduce.combiner(), reduce.dtype()); }
 
-/// The condition under which an iteration counts: a stage's gate, or what keeps a reduce from adding its identity.
+/// The condition under which an iteration counts: a stage's gate, or what keeps a reduce from adding its
+/// identity.
 Node guardOf(Node closer) {
   if (closer.is(Op::Stage)) return StageParts(closer).gate;
   const bool guarded = closer[0].is(Op::Where) && closer[0][2] == identityFor(closer);
@@ -66,7 +67,8 @@ class LoopEdit {
     } else if (condition_) {
       Node& value = sources[0];
       const bool guarded = !guardOf(closer_).is(Op::Const);
-      value = where(guarded ? apply(Op::And, {value[0], condition_}) : condition_, guarded ? value[1] : value, identityFor(closer_));
+      value = where(guarded ? apply(Op::And, {value[0], condition_}) : condition_, guarded ? value[1] : value,
+                    identityFor(closer_));
     }
     sources.append_range(loops_);
     return graph.copy(closer_, sources);
@@ -79,7 +81,9 @@ class LoopEdit {
   Node condition_;
 };
 
-Node withExtent(Node range, const Affine& extent) { return range.graph().copy(range, std::array{extent.node(range.graph())}); }
+Node withExtent(Node range, const Affine& extent) {
+  return range.graph().copy(range, std::array{extent.node(range.graph())});
+}
 
 std::optional<AxisKind> kindOf(Verb verb) { return parseAxisKind(info(verb).name); }
 
@@ -131,13 +135,15 @@ Result<std::vector<Node>> findAxes(const Survey& survey, const Action& action) {
     if (!range) return std::unexpected(range.error());
     if (std::ranges::contains(ranges, *range)) return fail(fmt::format("it names {} twice", name));
     if (!ranges.empty() && survey.nest().closer(*range) != survey.nest().closer(ranges[0])) {
-      return fail(fmt::format("{} and {} are not loops of the same value or reduction", action.operands[0], name),
-                  "a reduction's loops stay inside those of its value; `factor` takes one out");
+      return fail(
+          fmt::format("{} and {} are not loops of the same value or reduction", action.operands[0], name),
+          "a reduction's loops stay inside those of its value; `factor` takes one out");
     }
     ranges.push_back(*range);
   }
   const Node closer = survey.nest().closer(ranges[0]);
-  if (closer.dtype().isVoid() || closer.dtype().isVector() || std::ranges::any_of(closer.loops(), [](Node range) {
+  if (closer.dtype().isVoid() || closer.dtype().isVector() ||
+      std::ranges::any_of(closer.loops(), [](Node range) {
         return range.dtype() != kIndex || !range[0].openRanges().empty();
       })) {
     return fail(fmt::format("the loops of {} are lowered too far to be scheduled", action.operands[0]));
@@ -163,7 +169,8 @@ Result<Change> changeLoops(const Survey& survey, const Action& action) {
   } else if (action.count > 0) {
     change.made = split(survey, edit, range, action);
   } else {
-    const Node marked = range.graph().range(range.name(), range[0], kindOf(action.verb).value_or(AxisKind::Loop));
+    const Node marked =
+        range.graph().range(range.name(), range[0], kindOf(action.verb).value_or(AxisKind::Loop));
     edit.replaceExactly(range, marked);
     std::ranges::replace(edit.loops(), range, marked);
   }

@@ -19,7 +19,8 @@ class NewNames {
 
   std::string take(std::string_view base) {
     std::string name = survey_.unusedName(base);
-    for (int count = 2; std::ranges::contains(taken_, name); ++count) name = survey_.unusedName(fmt::format("{}{}", base, count));
+    for (int count = 2; std::ranges::contains(taken_, name); ++count)
+      name = survey_.unusedName(fmt::format("{}{}", base, count));
     return taken_.emplace_back(std::move(name));
   }
 
@@ -30,9 +31,11 @@ class NewNames {
 
 Result<> checkMovable(Node value) {
   if (!value.is(Op::Stage)) return fail(fmt::format("{} is an input", value.name()));
-  if (value.space() != Space::Undecided) return fail(fmt::format("{} is an output, or has a place already", value.name()));
+  if (value.space() != Space::Undecided)
+    return fail(fmt::format("{} is an output, or has a place already", value.name()));
   if (!isUnscheduled(value)) {
-    return fail(fmt::format("the loops of {} have been changed", value.name()), "place a value first, then schedule its loops");
+    return fail(fmt::format("the loops of {} have been changed", value.name()),
+                "place a value first, then schedule its loops");
   }
   return {};
 }
@@ -49,9 +52,11 @@ Node valueAt(Node stage, Nodes indices) {
 
 Result<Change> inlineValue(const Survey& survey, Node stage) {
   KS_TRY(checkMovable(stage));
-  if (!bodyOf(stage, Op::Scan).empty()) return fail(fmt::format("{} is a running value, which has to be stored", stage.name()));
+  if (!bodyOf(stage, Op::Scan).empty())
+    return fail(fmt::format("{} is a running value, which has to be stored", stage.name()));
   for (const Node read : bodyOf(stage, Op::Index)) {
-    if (read[0].is(Op::Stage) && isLocal(read[0])) return fail(fmt::format("{} is staged inside {}", read[0].name(), stage.name()));
+    if (read[0].is(Op::Stage) && isLocal(read[0]))
+      return fail(fmt::format("{} is staged inside {}", read[0].name(), stage.name()));
   }
   const std::vector<Node> reads = survey.readsOf(stage);
   if (reads.empty()) return fail(fmt::format("nothing indexes {}", stage.name()));
@@ -62,7 +67,8 @@ Result<Change> inlineValue(const Survey& survey, Node stage) {
     // Each copy of a reduction needs loops of its own.
     Replacements renamed;
     for (const Node reduce : reads.size() > 1 ? Nodes(reduces) : Nodes()) {
-      for (const Node range : reduce.loops()) renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
+      for (const Node range : reduce.loops())
+        renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
     }
     inlined[read] = valueAt(substitute(stage, renamed), read.sources().subspan(1));
   }
@@ -95,11 +101,14 @@ Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place)
     closer = survey.nest().closer(*range);
     site.outer = survey.nest().path(*range);
   }
-  const auto isInside = [&](Node node) { return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node)); };
+  const auto isInside = [&](Node node) {
+    return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node));
+  };
   site.reads = topologicalOrder(closer, isInside);
   std::erase_if(site.reads, [&](Node node) { return !node.is(Op::Index) || node[0] != tensor; });
   if (site.reads.empty()) {
-    return fail(fmt::format("nothing inside {} reads {}", place, tensor.name()), "stage a value's readers before the value");
+    return fail(fmt::format("nothing inside {} reads {}", place, tensor.name()),
+                "stage a value's readers before the value");
   }
   return site;
 }
@@ -108,7 +117,8 @@ Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place)
 Node makeTile(const Survey& survey, Node tensor, const std::vector<Interval>& region, Space space) {
   Graph& graph = tensor.graph();
   const bool isInput = tensor.is(Op::Param);
-  const std::string name = isInput ? survey.unusedName(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
+  const std::string name =
+      isInput ? survey.unusedName(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
   StageParts parts = isInput ? StageParts() : StageParts(tensor);
   std::vector<Node> extents;
   std::vector<Node> at;
@@ -139,14 +149,16 @@ Result<Change> stageValue(const Survey& survey, Node tensor, const Action& actio
   const auto site = findSite(survey, tensor, action.at);
   if (!site) return std::unexpected(site.error());
   if (tensor.is(Op::Stage) && site->reads.size() < survey.readsOf(tensor).size()) {
-    return fail(fmt::format("{} is also read outside {}", tensor.name(), action.at), "stage all of its readers there first, or `cut` it");
+    return fail(fmt::format("{} is also read outside {}", tensor.name(), action.at),
+                "stage all of its readers there first, or `cut` it");
   }
   const std::vector<Interval> region = inferRegion(tensor, site->reads, site->outer);
   const Node tile = makeTile(survey, tensor, region, action.inRegisters ? Space::Register : Space::Cache);
   Replacements moved;
   for (const Node read : site->reads) {
     std::vector<Node> sources{tile};
-    for (const Interval& interval : region) sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
+    for (const Interval& interval : region)
+      sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
     moved[read] = tile.graph().copy(read, sources);
   }
   return Change{tensor, tile, substitute(survey.root(), moved), std::string(tile.name())};
@@ -162,7 +174,8 @@ Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, 
   for (const Node range : ranges) {
     const std::string_view letters = range.name().substr(range.name().rfind('.') + 1);
     const AxisKind kind = isLane(range.axisKind()) ? range.axisKind() : AxisKind::Loop;
-    counters[range] = parts.loops.emplace_back(graph.range(names.take(fmt::format("{}.{}", name, letters)), range[0], kind));
+    counters[range] = parts.loops.emplace_back(
+        graph.range(names.take(fmt::format("{}.{}", name, letters)), range[0], kind));
     extents.push_back(range[0]);
   }
   parts.value = bindRanges(value, counters);
@@ -176,7 +189,9 @@ Result<Change> packValue(const Survey& survey, Node tensor, const Action& action
   auto site = findSite(survey, tensor, action.at);
   if (!site) return std::unexpected(site.error());
   // In `a @ a.T`, it is the read along the vector that wants packing.
-  const auto isVectorRead = [](Node read) { return std::ranges::contains(read.openRanges(), AxisKind::Vector, &Node::axisKind); };
+  const auto isVectorRead = [](Node read) {
+    return std::ranges::contains(read.openRanges(), AxisKind::Vector, &Node::axisKind);
+  };
   if (std::ranges::any_of(site->reads, isVectorRead)) std::erase_if(site->reads, std::not_fn(isVectorRead));
 
   NewNames names(survey);
@@ -188,10 +203,13 @@ Result<Change> packValue(const Survey& survey, Node tensor, const Action& action
       return fail(fmt::format("{} is staged further in than {}", tensor.name(), action.at));
     }
     inner = survey.inNestOrder(inner);
-    packed[read] = indexInto(tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, Space::Cache), inner);
+    packed[read] = indexInto(
+        tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, Space::Cache),
+        inner);
   }
   const Node first = site->reads[0];
-  return Change{first, packed[first], substitute(survey.root(), packed), std::string(packed[first][0].name())};
+  return Change{first, packed[first], substitute(survey.root(), packed),
+                std::string(packed[first][0].name())};
 }
 
 Result<Change> factorAxis(const Survey& survey, std::string_view axis) {
@@ -199,7 +217,8 @@ Result<Change> factorAxis(const Survey& survey, std::string_view axis) {
   if (!range) return std::unexpected(range.error());
   const Node reduce = survey.nest().closer(*range);
   if (!reduce.is(Op::Reduce) || reduce.dtype().isVoid() || reduce.loops().size() < 2) {
-    return fail(fmt::format("{} is not one of several axes of a reduction", axis), "`split` a reduction's axis first");
+    return fail(fmt::format("{} is not one of several axes of a reduction", axis),
+                "`split` a reduction's axis first");
   }
   Graph& graph = reduce.graph();
   std::vector<Node> others(std::from_range, reduce.sources());

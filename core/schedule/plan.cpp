@@ -33,7 +33,8 @@ Result<> Plan::attempt(const Action& action) {
 }
 
 std::string Plan::add(const Action& action) {
-  if (const auto done = attempt(action); !done) throw InternalError("the default schedule is legal, but " + done.error().message);
+  if (const auto done = attempt(action); !done)
+    throw InternalError("the default schedule is legal, but " + done.error().message);
   return entries_.back().change.made;
 }
 

@@ -17,7 +17,8 @@ constexpr int64_t kLongestInterval = int64_t{1} << 24;
 /// if the part that stands still is the same in all.
 std::optional<Interval> narrowInterval(Nodes reads, size_t axis, Nodes outer, Node extent) {
   const auto standsStill = [&](Node atom) {
-    return std::ranges::all_of(atom.openRanges(), [&](Node range) { return std::ranges::contains(outer, range); });
+    return std::ranges::all_of(atom.openRanges(),
+                               [&](Node range) { return std::ranges::contains(outer, range); });
   };
   const Affine still = Affine(reads[0][1 + axis]).only(standsStill);
   Bounds moving{INT64_MAX, INT64_MIN};
@@ -28,7 +29,8 @@ std::optional<Interval> narrowInterval(Nodes reads, size_t axis, Nodes outer, No
     moving = {std::min(moving.lo, bounds.lo), std::max(moving.hi, bounds.hi)};
   }
   const double length = static_cast<double>(moving.hi) - static_cast<double>(moving.lo) + 1;
-  if (length > static_cast<double>(std::min(extent.bounds().hi, kLongestInterval) + kMostPadding)) return std::nullopt;
+  if (length > static_cast<double>(std::min(extent.bounds().hi, kLongestInterval) + kMostPadding))
+    return std::nullopt;
   return Interval{still + moving.lo, extent.graph().index(moving.hi - moving.lo + 1)};
 }
 

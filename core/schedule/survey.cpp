@@ -28,12 +28,15 @@ Survey::Survey(Node root) : nodes_(topologicalOrder(root)), nest_(nodes_) {
   }
 }
 
-Result<Node> Survey::value(std::string_view name) const { return findByName(values_, name, "value", "values"); }
+Result<Node> Survey::value(std::string_view name) const {
+  return findByName(values_, name, "value", "values");
+}
 Result<Node> Survey::axis(std::string_view name) const { return findByName(axes_, name, "axis", "axes"); }
 
 std::string Survey::unusedName(std::string_view base) const {
   std::string name(base);
-  for (int count = 2; std::ranges::contains(nodes_, name, &Node::name); ++count) name = fmt::format("{}{}", base, count);
+  for (int count = 2; std::ranges::contains(nodes_, name, &Node::name); ++count)
+    name = fmt::format("{}{}", base, count);
   return name;
 }
 
@@ -49,7 +52,9 @@ std::vector<Node> Survey::readersOf(Node tensor) const {
   NodeMap<char> reads;  // Whether a node's own expression reads the tensor.
   std::vector<Node> readers;
   for (const Node node : nodes_) {
-    if (!std::ranges::any_of(node.sources(), [&](Node source) { return source == tensor || reads.get(source); })) continue;
+    if (!std::ranges::any_of(node.sources(),
+                             [&](Node source) { return source == tensor || reads.get(source); }))
+      continue;
     if (node.is(Op::Stage)) {
       readers.push_back(node);
     } else {
@@ -86,7 +91,8 @@ bool isUnscheduled(Node stage) {
   for (size_t axis = 0; axis < parts.at.size(); ++axis) {
     const Node counter = parts.at[axis];
     if (counter.asInteger() == 0 && parts.shape[axis].asInteger() == 1) continue;
-    if (!counter.is(Op::Range) || counter[0] != parts.shape[axis] || counter.axisKind() != AxisKind::Loop) return false;
+    if (!counter.is(Op::Range) || counter[0] != parts.shape[axis] || counter.axisKind() != AxisKind::Loop)
+      return false;
     counters.push_back(counter);
   }
   return parts.gate.asInteger() == 1 && std::ranges::is_permutation(counters, parts.loops);

@@ -39,7 +39,8 @@ class Survey {
   std::vector<Node> axes_;
 };
 
-/// The nodes of a stage's own expression, each after its sources. The tensors that it reads are not among them.
+/// The nodes of a stage's own expression, each after its sources. The tensors that it reads are not among
+/// them.
 std::vector<Node> bodyOf(Node stage);
 /// Those nodes of a stage's body that have an op.
 std::vector<Node> bodyOf(Node stage, Op op);

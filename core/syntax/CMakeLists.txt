@@ -2,7 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(TreeSitter REQUIRED IMPORTED_TARGET GLOBAL tree-sitter)
 find_program(TREE_SITTER tree-sitter REQUIRED)
 
-ks_library(syntax USES ks_ir PkgConfig::TreeSitter)
+ks_library(syntax small USES ks_ir ks_grammars PkgConfig::TreeSitter)
+add_library(ks_grammars STATIC)
 
 # grammars/NAME/grammar.js becomes the C function tree_sitter_NAME, and the highlights.scm beside it
 # becomes ks::embedded::NAMEHighlights.
@@ -18,9 +19,9 @@ foreach(grammar ${grammars})
     WORKING_DIRECTORY ${generated}
     DEPENDS ${grammar}
     VERBATIM)
-  target_sources(ks_syntax PRIVATE ${generated}/parser.c)
+  target_sources(ks_grammars PRIVATE ${generated}/parser.c)
   if(EXISTS ${folder}/scanner.c)
-    target_sources(ks_syntax PRIVATE ${folder}/scanner.c)
+    target_sources(ks_grammars PRIVATE ${folder}/scanner.c)
     set_source_files_properties(${folder}/scanner.c PROPERTIES
       INCLUDE_DIRECTORIES ${generated} OBJECT_DEPENDS ${generated}/parser.c)
   endif()

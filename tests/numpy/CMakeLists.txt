@@ -1,7 +1,4 @@
 # The whole program against NumPy, and its output against each format's validator.
-if(NOT TARGET kernelscope)
-  return()
-endif()
 find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)
 
 function(python_test name script)

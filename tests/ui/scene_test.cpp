@@ -19,7 +19,8 @@ TEST_CASE("constants are written into their users") {
   for (const SceneBox& box : buildScene(viewAt(workspace, 0), nullptr).boxes) {
     texts.push_back(box.op + box.argument + " " + box.detail);
   }
-  CHECK(texts == std::vector<std::string>{"param x f32[4, 2]", "permute(·, [1, 0]) f32[2, 4]", "sub(0.5, ·) f32[2, 4]", "sink "});
+  CHECK(texts == std::vector<std::string>{"param x f32[4, 2]", "permute(·, [1, 0]) f32[2, 4]",
+                                          "sub(0.5, ·) f32[2, 4]", "sink "});
 }
 
 TEST_CASE("every step shows where it happened, and what stays is recognised") {
@@ -32,7 +33,8 @@ TEST_CASE("every step shows where it happened, and what stays is recognised") {
     CAPTURE(step);
     Scene scene = buildScene(viewAt(workspace, step), &before);
     CHECK(std::ranges::any_of(scene.boxes, [](const SceneBox& box) { return box.change != Change::None; }));
-    CHECK(std::ranges::all_of(scene.boxes, [](const SceneBox& box) { return box.cameFrom || box.change == Change::Added; }));
+    CHECK(std::ranges::all_of(
+        scene.boxes, [](const SceneBox& box) { return box.cameFrom || box.change == Change::Added; }));
     before = std::move(scene);
   }
 }

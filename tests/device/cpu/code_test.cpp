@@ -162,7 +162,7 @@ TEST_CASE("one compiled kernel serves every size, on any number of threads") {
 
   const auto device = must(openDevice("cpu", {.threads = GENERATE(1, 2, 5)}));
   must(device->compile(program, must(render(program)), {}));
-  for (const auto [height, length] : {std::pair{3, 7}, {0, 4}, {1, 1}, {4, 0}, {301, 257}}) {
+  for (const auto& [height, length] : {std::pair{3, 7}, {0, 4}, {1, 1}, {4, 0}, {301, 257}}) {
     CAPTURE(height, length);
     const Arguments arguments = randomArguments(program, {{"rows", height}, {"width", length}});
     must(device->upload(arguments, {}));

@@ -1,5 +1,6 @@
 // Whatever goes wrong in a worker, the client gets a message and can go on.
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 

@@ -1,0 +1,1 @@
+ks_test(passes USES ks_passes ks_frontend)
