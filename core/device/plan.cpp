@@ -32,7 +32,7 @@ class Planner {
     for (const Node variable : kernel.variables) launch.variables.push_back(evaluateSize(variable, sizes_));
     for (const Node local : kernel.locals) launch.localBytes.push_back(bytesOf(local, sizes_));
     if (kernel.tasks) launch.tasks = std::max<int64_t>(evaluateSize(kernel.tasks[0], sizes_), 0);
-    if (kernel.block) launch.blockThreads = evaluateSize(kernel.block[0], sizes_);
+    launch.blockThreads = kernel.blockThreads;
     plan_.launchPlan.launches.push_back(std::move(launch));
   }
 

@@ -172,7 +172,7 @@ class Compiler {
   }
 
   Register access(Node node) {
-    const bool stores = node.is(Op::Store);
+    const bool stores = isWrite(node.op());
     const Node moved = stores ? node[2] : node;
     const Node gate = gateOf(node);
     const uint16_t lanes = moved.dtype().lanes;
@@ -196,10 +196,13 @@ class Compiler {
       case Op::Index: return read(node);
       case Op::Scan: return scan(node);
       case Op::Load:
-      case Op::Store: return access(node);
+      case Op::Store:
+      case Op::CopyAsync: return access(node);
       case Op::Sink: tape_.outputs = all(node.sources()); return 0;
       case Op::Tuple:
       case Op::Group:
+      case Op::Wait:
+      case Op::Barrier:
       case Op::Kernel: return 0;
       case Op::Splat: return compute(splatFunction(typeOf(node)), {at(node[0])}, lanes);
       case Op::Ramp: return ramp(node);

@@ -28,7 +28,7 @@ bool isScalar(Node node) { return isValue(node) && !node.dtype().isVector(); }
 bool isValueOf(Node node, DType dtype) { return isValue(node) && node.dtype() == dtype; }
 bool isTensor(Node node) { return static_cast<bool>(node.shape()); }
 bool isEffect(Node node) {
-  return node.is(Op::Store) || node.is(Op::End) || node.is(Op::Group) || node.is(Op::Kernel);
+  return isWrite(node.op()) || node.is(Op::End) || (node.op() >= Op::Group && node.op() <= Op::Kernel);
 }
 
 Result<> need(bool holds, const char* message) { return holds ? Result<>() : fail(message); }
@@ -67,7 +67,7 @@ Result<> checkArgument(const Parts& node) {
       return need(number < kOpCount && isCombiner(static_cast<Op>(number)),
                   "a combiner is add, mul, max or min");
     case NumberKind::AxisKind:
-      return need(number <= static_cast<uint64_t>(AxisKind::Block), "there is no such kind of axis");
+      return need(number <= static_cast<uint64_t>(AxisKind::Warp), "there is no such kind of axis");
     case NumberKind::Space:
       return need(number <= static_cast<uint64_t>(Space::Register), "there is no such space");
     default: return {};
@@ -240,18 +240,33 @@ Result<> checkAccess(const Parts& node, DType moved, Nodes gate) {
               "a gate is a scalar bool or has a bool for each element", gate[0]);
 }
 
+Result<> checkEffectsOrRanges(Nodes sources) {
+  for (const Node source : sources) {
+    KS_TRY(need(isEffect(source) || source.is(Op::Range), "expected an effect or a range", source));
+  }
+  return {};
+}
+
+Result<> checkCopy(const Parts& node) {
+  KS_TRY(need(memoryOf(node[0]).is(Op::DefineShared), "an asynchronous copy writes shared memory", node[0]));
+  const Node from = node[2].is(Op::Load) ? memoryOf(node[2][0]) : node[2];
+  return need(node[2].is(Op::Load) && (from.is(Op::Param) || from.is(Op::Buffer)), "expected a load from main memory", node[2]);
+}
+
 Result<> checkMemoryOp(const Parts& node) {
   switch (node.op) {
     case Op::Buffer:
     case Op::DefineLocal:
+    case Op::DefineShared:
     case Op::DefineReg: KS_TRY(checkAllocation(node)); return checkRanges(node.sources.subspan(1));
     case Op::Load: return checkAccess(node, node.dtype, node.sources.subspan(2));
     case Op::After:
       KS_TRY(need(isMemory(node[0]), "expected a memory", node[0]));
-      for (const Node source : node.sources.subspan(1)) {
-        KS_TRY(need(isEffect(source) || source.is(Op::Range), "expected an effect or a range", source));
-      }
+      KS_TRY(checkEffectsOrRanges(node.sources.subspan(1)));
       return needDType(node, node[0].dtype());
+    case Op::Wait:
+    case Op::Barrier: KS_TRY(checkEffectsOrRanges(node.sources)); break;
+    case Op::CopyAsync: KS_TRY(checkCopy(node)); [[fallthrough]];
     case Op::Store:
       KS_TRY(need(isValue(node[2]), "a store writes a scalar or a vector", node[2]));
       KS_TRY(checkAccess(node, node[2].dtype(), node.sources.subspan(3)));

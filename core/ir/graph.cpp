@@ -123,6 +123,7 @@ Node Graph::inferShape(Op op, Nodes sources) {
     case Op::Arange:
     case Op::Buffer:
     case Op::DefineLocal:
+    case Op::DefineShared:
     case Op::DefineReg: return sources[0];
     case Op::Reshape:
     case Op::Expand:

@@ -19,17 +19,36 @@ bool isInstruction(Node node) {
   }
 }
 
+void noteRange(LinearKernel& kernel, Node range) {
+  const AxisKind kind = range.axisKind();
+  if (isInWorkgroup(kind)) {
+    int64_t& longest = kind == AxisKind::Warp ? kernel.warpThreads : kernel.blockThreads;
+    longest = std::max(longest, range[0].asInteger().value_or(1));
+  } else if (isParallel(kind)) {
+    kernel.tasks = range;
+  }
+}
+
+/// The nodes that something reads from a register. An asynchronous copy does its own load.
+NodeMap<char> readFromRegisters(Nodes nodes) {
+  NodeMap<char> read;
+  for (const Node node : nodes) {
+    for (size_t i = 0; i < node.size(); ++i) {
+      if (!node.is(Op::CopyAsync) || i != 2) read[node[i]] = 1;
+    }
+  }
+  return read;
+}
+
 void noteResources(LinearKernel& kernel, Node node) {
   switch (node.op()) {
     case Op::Param:
     case Op::Buffer: kernel.buffers.push_back(node); break;
     case Op::DefineVar: kernel.variables.push_back(node); break;
     case Op::DefineLocal: kernel.locals.push_back(node); break;
+    case Op::DefineShared: kernel.shared.push_back(node); break;
     case Op::DefineReg: kernel.registers.push_back(node); break;
-    case Op::Range:
-      if (isParallel(node.axisKind()))
-        (node.axisKind() == AxisKind::Block ? kernel.block : kernel.tasks) = node;
-      break;
+    case Op::Range: noteRange(kernel, node); break;
     default: break;
   }
 }
@@ -39,22 +58,25 @@ LinearKernel linearize(Node kernelNode) {
   const std::vector<Node> nodes =
       topologicalOrder(kernelNode[0], [](Node node) { return !node.is(Op::Tuple) && !node.is(Op::Kernel); });
   const LoopNest nest(nodes);
+  const NodeMap<char> read = readFromRegisters(nodes);
   LinearKernel kernel{.kernel = kernelNode};
   std::vector<Node> outermost;
   std::unordered_map<Node, std::vector<Node>> bodies;
   for (const Node node : nodes) {
     noteResources(kernel, node);
-    if (!isInstruction(node)) continue;
+    if (!isInstruction(node) || (node.is(Op::Load) && read.get(node) == 0)) continue;
     const Node loop = nest.loopOf(node);
     (loop ? bodies[loop] : outermost).push_back(node);
   }
 
-  // The first time that an end comes up, its loops and their bodies go in front of it.
+  kernel.blockThreads *= kernel.warpThreads;
+
+  // The first time that an end or a reduce comes up, its loops and their bodies go in front of it.
   std::vector<Node> pending(outermost.rbegin(), outermost.rend());
   NodeMap<char> opened;
   while (!pending.empty()) {
     const Node node = pending.back();
-    if (!node.is(Op::End) || std::exchange(opened[node], 1) != 0) {
+    if (node.loops().empty() || std::exchange(opened[node], 1) != 0) {
       kernel.order.push_back(node);
       pending.pop_back();
       continue;

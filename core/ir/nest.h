@@ -31,7 +31,7 @@ class LoopNest {
   NodeMap<Loop> loops_;
 };
 
-/// The kernels beneath `root` as lists of instructions, in launch order. Every loop must be an `end`.
+/// The kernels beneath `root` as lists of instructions, in launch order. Only a warp may still reduce.
 std::vector<LinearKernel> linearOrder(Node root);
 
 }  // namespace ks

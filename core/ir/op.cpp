@@ -66,6 +66,8 @@ constexpr std::array<OpInfo, kOpCount> kOps{{
    "Main memory that a kernel writes: an output, or a value between two kernels.", N::None, kNamed},
   {Op::DefineLocal, "define_local", Memory, 1, kMany, Own, "shape, ranges...",
    "Memory of one thread's own, new in each iteration of the ranges.", N::None, kNamed},
+  {Op::DefineShared, "define_shared", Memory, 1, kMany, Own, "shape, ranges...",
+   "Memory that a workgroup's threads share, new in each iteration of the ranges.", N::None, kNamed},
   {Op::DefineReg, "define_reg", Memory, 1, kMany, Own, "shape, ranges...",
    "Registers, new in each iteration of the ranges.", N::None, kNamed},
   {Op::Load, "load", Memory, 2, 3, Own, "memory, offset, gate?",
@@ -73,10 +75,16 @@ constexpr std::array<OpInfo, kOpCount> kOps{{
    "A closed gate reads 0."},
   {Op::Store, "store", Memory, 3, 4, Own, "memory, offset, value, gate?",
    "Writes elements where a load would read them. A closed gate writes nothing."},
+  {Op::CopyAsync, "copy_async", Memory, 3, 4, Own, "shared, offset, load, gate?",
+   "A store of a load from main memory that passes no register, and is complete only after a wait."},
   {Op::After, "after", Memory, 2, kMany, Own, "memory, effects or ranges...",
    "The memory once the effects have happened, looked at again in each iteration of the ranges."},
   {Op::Group, "group", Memory, 0, kMany, Own, "effects...",
    "Several effects, in any order."},
+  {Op::Wait, "wait", Memory, 0, kMany, Own, "effects or ranges...",
+   "After the effects, and in each iteration of the ranges, waits for this thread's asynchronous copies."},
+  {Op::Barrier, "barrier", Memory, 0, kMany, Own, "effects or ranges...",
+   "After the effects, and in each iteration of the ranges, waits for all threads of the workgroup."},
   {Op::Kernel, "kernel", Memory, 1, 1, Own, "effect",
    "One launch.", N::None, kNamed},
   {Op::Sink, "sink", Memory, 1, kMany, Own, "outputs...",
@@ -140,8 +148,8 @@ static_assert(std::ranges::all_of(kOps, [](const OpInfo& row) { return &kOps[siz
               "the table is in the order of Op");
 
 constexpr auto kAxisKinds =
-    std::to_array<std::string_view>({"loop", "unroll", "vector", "thread", "grid", "block"});
-constexpr auto kSpaces = std::to_array<std::string_view>({"undecided", "global", "cache", "register"});
+    std::to_array<std::string_view>({"loop", "unroll", "vector", "thread", "grid", "block", "warp"});
+constexpr auto kSpaces = std::to_array<std::string_view>({"undecided", "global", "cache", "shared", "register"});
 
 template <typename Enum>
 std::optional<Enum> parseEnum(std::span<const std::string_view> names, std::string_view text) {

@@ -13,7 +13,7 @@ enum class Op : uint8_t {
   Const, Param, DefineVar, Tuple, Pick,
   Reshape, Permute, Expand, Pad, Shrink, Flip, Window, Arange, ReduceAxis, ScanAxis, Label, Stage, Index,
   Range, End, Reduce, Scan,
-  Buffer, DefineLocal, DefineReg, Load, Store, After, Group, Kernel, Sink,
+  Buffer, DefineLocal, DefineShared, DefineReg, Load, Store, CopyAsync, After, Group, Wait, Barrier, Kernel, Sink,
   Splat, Ramp, Vectorize, Gep, Horizontal,
   Neg, Not, Abs, Sqrt, Exp, Log, Tanh, Floor, Ceil, Trunc, Round, Cast, Bitcast,
   Add, Sub, Mul, FDiv, IDiv, Mod, TDiv, TMod, Max, Min, Lt, Le, Eq, Ne, And, Or, Xor, Shl, Shr,
@@ -62,6 +62,7 @@ std::optional<Op> parseOp(std::string_view name);
 constexpr bool isElementwise(Op op) { return op >= Op::Neg; }
 constexpr bool isComparison(Op op) { return op >= Op::Lt && op <= Op::Ne; }
 constexpr bool isMovement(Op op) { return op >= Op::Reshape && op <= Op::Window; }
+constexpr bool isWrite(Op op) { return op == Op::Store || op == Op::CopyAsync; }
 constexpr bool isCombiner(Op op) { return op == Op::Add || op == Op::Mul || op == Op::Max || op == Op::Min; }
 /// Whether the sources may change places. A float `max` or `min` may not: it tells -0 from 0 by position.
 constexpr bool isCommutative(Op op, bool onFloats) {
@@ -76,7 +77,8 @@ enum class AxisKind : uint8_t {
   Vector,  ///< As the lanes of a vector.
   Thread,  ///< Shared among a CPU's cores.
   Grid,    ///< Shared among a GPU's workgroups.
-  Block,   ///< Shared among the threads of a workgroup.
+  Block,   ///< Shared among the threads of a workgroup, or among its warps if the kernel has a warp axis.
+  Warp,    ///< Shared among the lanes of a warp, which Vulkan and OpenCL call a subgroup.
 };
 
 /// The most copies of one node that unrolling may make.
@@ -85,12 +87,14 @@ inline constexpr int64_t kMostCopies = 1024;
 /// Unroll and vector axes are lanes: they run inside every real loop, whatever their place in a nest.
 constexpr bool isLane(AxisKind kind) { return kind == AxisKind::Unroll || kind == AxisKind::Vector; }
 constexpr bool isParallel(AxisKind kind) { return kind >= AxisKind::Thread; }
+constexpr bool isInWorkgroup(AxisKind kind) { return kind >= AxisKind::Block; }
 
 /// Where a staged value lives.
 enum class Space : uint8_t {
   Undecided,  ///< The schedule has not said yet.
   Global,     ///< Main memory, written by a kernel of its own.
   Cache,      ///< Memory of the thread's own, reused from one iteration to the next.
+  Shared,     ///< Memory of a GPU's workgroup, which its threads fill together.
   Register,
 };
 

@@ -38,15 +38,17 @@ struct Settings {
 /// One kernel as a list of instructions.
 struct LinearKernel {
   Node kernel;
-  /// What to compute, in order. A `range` opens a loop, and an `end` closes all of its ranges.
+  /// What to compute, in order. A `range` opens a loop, and an `end` or a `reduce` closes all of its ranges.
   /// Constants, sizes, memories, tuples and the ops that only order effects are left out.
   std::vector<Node> order;
   std::vector<Node> buffers;    ///< The params and buffers that it reads or writes.
   std::vector<Node> variables;  ///< The run-time sizes that it reads.
   std::vector<Node> locals;     ///< Its `define_local` nodes.
+  std::vector<Node> shared;     ///< Its `define_shared` nodes.
   std::vector<Node> registers;  ///< Its `define_reg` nodes.
   Node tasks;                   ///< Its one `thread` or `grid` range, if it has one.
-  Node block;                   ///< Its one `block` range, if it has one. The extent is a constant.
+  int64_t warpThreads = 1;      ///< The extent of its `warp` ranges.
+  int64_t blockThreads = 1;     ///< That, times the extent of its longest `block` range.
 };
 
 struct Program {

@@ -14,6 +14,7 @@ namespace {
 constexpr int64_t kKiB = 1024;
 /// A named processor comes with any number of cores. Schedules make enough tasks for this many.
 constexpr int64_t kAssumedCores = 8;
+constexpr int64_t kAssumedMultiprocessors = 128;
 
 Target processor(const char* name, Family family, int vectorBytes, int l1KiB, int l2KiB, bool hasFma = true) {
   const int registers = family == Family::Arm || vectorBytes == 64 ? 32 : 16;
@@ -35,10 +36,23 @@ std::vector<Target> namedTargets() {
   for (const char* name : {"apple-m1", "apple-m2", "apple-m3", "apple-m4"}) {
     targets.push_back(processor(name, Arm, 16, 128, 3072));
   }
-  for (const char* name : {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_90a"}) {
-    targets.push_back({.name = name, .family = Ptx, .blockThreads = 1024});
+  for (const std::string name : {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_90a"}) {
+    targets.push_back({.name = name,
+                       .family = Ptx,
+                       .cores = kAssumedMultiprocessors,
+                       .blockThreads = 1024,
+                       .warpThreads = 32,
+                       .sharedBytes = 48 * kKiB,
+                       .hasAsyncCopy = name != "sm_75"});
   }
-  targets.push_back({.name = "vulkan", .family = Vulkan, .blockThreads = 128});  // What every device has.
+  // What every device has. One that is open says what it has beyond that.
+  for (const auto& [name, family] : {std::pair("vulkan", Vulkan), std::pair("opencl", OpenCl)}) {
+    targets.push_back({.name = name,
+                       .family = family,
+                       .cores = kAssumedMultiprocessors,
+                       .blockThreads = 128,
+                       .sharedBytes = 16 * kKiB});
+  }
   return targets;
 }
 

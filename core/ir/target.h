@@ -8,10 +8,10 @@
 
 namespace ks {
 
-enum class Family : uint8_t { X86, Arm, Ptx, Vulkan };
+enum class Family : uint8_t { X86, Arm, Ptx, Vulkan, OpenCl };
 
 struct Target {
-  std::string name;  ///< `host`, an LLVM processor name, `sm_80` or `vulkan`.
+  std::string name;  ///< `host`, an LLVM processor name, `sm_80`, `vulkan` or `opencl`.
   Family family = Family::X86;
   int64_t vectorBytes = 0;  ///< Of one register. 0 where arithmetic is scalar, as on a GPU.
   int64_t vectorRegisters = 0;
@@ -20,9 +20,12 @@ struct Target {
   int64_t l2Bytes = 0;
   int64_t cores = 1;
   int64_t blockThreads = 0;  ///< The most threads in a GPU's workgroup.
+  int64_t warpThreads = 0;   ///< 0 where a kernel cannot count on subgroups of one size.
+  int64_t sharedBytes = 0;   ///< Of one workgroup.
+  bool hasAsyncCopy = false;
 
   bool operator==(const Target&) const = default;
-  [[nodiscard]] bool isGpu() const { return family == Family::Ptx || family == Family::Vulkan; }
+  [[nodiscard]] bool isGpu() const { return family >= Family::Ptx; }
 };
 
 /// This machine's processor, as found when the program runs.

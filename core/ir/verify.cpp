@@ -87,16 +87,13 @@ class Verifier {
       return !node.is(Op::Kernel) && !(node.is(Op::Stage) && node.space() <= Space::Global);
     };
     Node tasks;
-    Node block;
     for (const Node node : topologicalOrder(kernel[0], isOwn)) {
-      if (!node.is(Op::Range) || !isParallel(node.axisKind())) continue;
-      Node& known = node.axisKind() == AxisKind::Block ? block : tasks;
-      if (known) {
-        return fail(
-            fmt::format("{} and {} are both parallel ranges of one kernel", known.name(), node.name()),
-            "a kernel has at most one thread or grid range, and one block range");
+      if (!node.is(Op::Range) || !isParallel(node.axisKind()) || isInWorkgroup(node.axisKind())) continue;
+      if (tasks) {
+        return fail(fmt::format("{} and {} are both parallel ranges of one kernel", tasks.name(), node.name()),
+                    "a kernel has at most one thread or grid range");
       }
-      known = node;
+      tasks = node;
     }
     return {};
   }

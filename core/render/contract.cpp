@@ -25,10 +25,10 @@ std::optional<Obstacle> rangeObstacle(const LinearKernel& kernel, Node range, co
   if (kind != AxisKind::Thread && !target.isGpu()) {
     return Obstacle{"a CPU has no grid or block axis", "schedule"};
   }
-  if (range != kernel.tasks && range != kernel.block) {
-    return Obstacle{"a kernel has at most one thread or grid axis, and one block axis"};
+  if (range != kernel.tasks && !isInWorkgroup(kind)) {
+    return Obstacle{"a kernel has at most one thread or grid axis"};
   }
-  if (kind == AxisKind::Block && !range[0].asInteger()) return Obstacle{"a block's extent must be constant"};
+  if (isInWorkgroup(kind) && !range[0].asInteger()) return Obstacle{"a block's extent must be constant"};
   const auto isRuntimeValue = [](Node node) { return node.is(Op::Range) || node.is(Op::Load); };
   if (std::ranges::any_of(topologicalOrder(range[0]), isRuntimeValue)) {
     return Obstacle{"the extent of a parallel axis must be known before the launch"};
@@ -48,6 +48,9 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
     case Op::Store:
       if (isVector(node[1])) return Obstacle{"its offset is a vector", "devectorize"};
       return std::nullopt;
+    case Op::CopyAsync:
+    case Op::Wait:
+    case Op::Barrier: return Obstacle{"this renderer has no workgroup memory"};
     case Op::Index: return Obstacle{"it reads a tensor, not memory", "bufferize"};
     case Op::Horizontal: return Obstacle{"it is not in single steps yet", "devectorize"};
     case Op::Pick:

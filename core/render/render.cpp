@@ -14,7 +14,8 @@ Result<Code> render(const Program& program) {
     case Family::X86:
     case Family::Arm: return renderLlvm(program, target);
     case Family::Ptx: return renderPtx(program, target);
-    case Family::Vulkan: return renderSpirv(program);
+    case Family::Vulkan:
+    case Family::OpenCl: return renderSpirv(program);
   }
   throw InternalError("every family of targets has a renderer");
 }

@@ -53,7 +53,7 @@ std::optional<ScheduleText> scheduleFor(const Program& start, const Options& opt
 
 size_t branchOf(Family family) {
   if (family == Family::Ptx) return kPtxBranch;
-  return family == Family::Vulkan ? kVulkanBranch : kCpuBranch;
+  return family >= Family::Vulkan ? kVulkanBranch : kCpuBranch;
 }
 
 Result<Target> chosenTarget(const Program& start, const Options& options) {

@@ -30,7 +30,7 @@ struct Launch {
   std::vector<int64_t> variables;
   std::vector<int64_t> localBytes;  ///< What each `define_local` needs, for one thread.
   int64_t tasks = 1;                ///< The extent of its `thread` or `grid` range. May be 0.
-  int64_t blockThreads = 1;         ///< The extent of its `block` range.
+  int64_t blockThreads = 1;         ///< Of one workgroup.
 };
 
 /// A program at concrete sizes.

@@ -69,9 +69,9 @@ class KernelRenderer {
   };
 
   Result<> checkLimits(const Target& target) const {
-    if (kernel_.block && kernel_.block[0].integer() > target.blockThreads) {
+    if (kernel_.blockThreads > target.blockThreads) {
       return cannotRender(
-          kernel_, kernel_.block,
+          kernel_, kernel_.kernel,
           fmt::format("{} has at most {} threads in a block", target.name, target.blockThreads),
           "split the axis first");
     }
@@ -99,7 +99,7 @@ class KernelRenderer {
                                   : builder_.compute("cvta.to.global", {value});
     }
     out.attributeTo(kernel_.kernel);
-    out.line(") .reqntid {}", kernel_.block ? std::max<int64_t>(kernel_.block[0].integer(), 1) : 1);
+    out.line(") .reqntid {}", kernel_.blockThreads);
   }
 
   /// Registers have no addresses, so a `define_reg` that is indexed at run time goes to local memory too.

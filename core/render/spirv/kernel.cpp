@@ -30,8 +30,8 @@ class KernelWriter {
       : shader_(shader), builder_(shader.builder()), scalars_(shader.scalars()), kernel_(kernel) {}
 
   Result<> write(std::string_view symbol) {
-    const int64_t blockThreads = kernel_.block ? kernel_.block[0].integer() : 1;
-    if (blockThreads > kMaxI32) return cannotRender(kernel_, kernel_.block, "no workgroup is that large");
+    const int64_t blockThreads = kernel_.blockThreads;
+    if (blockThreads > kMaxI32) return cannotRender(kernel_, kernel_.kernel, "no workgroup is that large");
 
     builder_.setOrigin(kernel_.kernel.id());
     shader_.beginEntryPoint(symbol);
@@ -140,7 +140,7 @@ class KernelWriter {
     const DType dtype = range.dtype();
     if (range == kernel_.tasks) {
       openGrid(range);
-    } else if (range == kernel_.block && range[0].integer() > 0) {
+    } else if (range.axisKind() == AxisKind::Block && range[0].integer() > 0) {
       define(range, scalars_.cast(shader_.builtIn(spv::BuiltIn::LocalInvocationId), dtype));
     } else {
       const Value start = scalars_.zero(dtype);

@@ -43,8 +43,8 @@ std::optional<int64_t> parseArgument(NumberKind kind, std::string_view text) {
 std::string argumentHint(const OpInfo& op) {
   switch (op.number) {
     case NumberKind::Combiner: return fmt::format("write {}.add, .mul, .max or .min", op.name);
-    case NumberKind::AxisKind: return "write range.loop, .unroll, .vector, .thread, .grid or .block";
-    case NumberKind::Space: return "write stage.undecided, .global, .cache or .register";
+    case NumberKind::AxisKind: return "write range.loop, .unroll, .vector, .thread, .grid, .block or .warp";
+    case NumberKind::Space: return "write stage.undecided, .global, .cache, .shared or .register";
     case NumberKind::Position: return fmt::format("write {0}.0, {0}.1 and so on", op.name);
     default: return fmt::format("write {} with nothing after it", op.name);
   }
@@ -74,6 +74,7 @@ std::optional<DType> inferDType(Operation operation, Nodes sources) {
     case Op::Param:
     case Op::Buffer:
     case Op::DefineLocal:
+    case Op::DefineShared:
     case Op::DefineReg:
     case Op::Splat:
     case Op::Ramp:
@@ -81,6 +82,9 @@ std::optional<DType> inferDType(Operation operation, Nodes sources) {
     case Op::Bitcast: return std::nullopt;
     case Op::Tuple:
     case Op::Store:
+    case Op::CopyAsync:
+    case Op::Wait:
+    case Op::Barrier:
     case Op::Sink: return kVoid;
     case Op::Arange: return kIndex;
     case Op::Where: return last;

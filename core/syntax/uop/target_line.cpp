@@ -13,7 +13,7 @@ namespace ks::uop {
 namespace {
 
 /// In the order of `Family`.
-constexpr auto kFamilies = std::to_array<std::string_view>({"x86", "arm", "ptx", "vulkan"});
+constexpr auto kFamilies = std::to_array<std::string_view>({"x86", "arm", "ptx", "vulkan", "opencl"});
 
 struct Limit {
   std::string_view key;
@@ -31,7 +31,16 @@ constexpr auto kLimits = std::to_array<Limit>({
     {"l2_bytes", &Target::l2Bytes, {1, kMostCacheBytes}, {0, kMostCacheBytes}},
     {"cores", &Target::cores, {1, 65536}, {1, 65536}},
     {"block_threads", &Target::blockThreads, {0, 0}, {1, 1024}},
+    {"warp_threads", &Target::warpThreads, {0, 0}, {0, 128}},
+    {"shared_bytes", &Target::sharedBytes, {0, 0}, {0, kMostCacheBytes}},
 });
+
+struct Feature {
+  std::string_view key;
+  bool Target::* member;
+};
+
+constexpr auto kFeatures = std::to_array<Feature>({{"fma", &Target::hasFma}, {"async_copy", &Target::hasAsyncCopy}});
 
 Result<> readFamily(SyntaxNode value, Target& target) {
   const auto* found = std::ranges::find(kFamilies, value.text());
@@ -52,8 +61,9 @@ Result<> readLimit(const Limit& limit, SyntaxNode value, Target& target) {
   if (*number < lo || *number > hi) {
     return value.fail(fmt::format("{} must be from {} to {} for {}", limit.key, lo, hi, target.name));
   }
-  if (limit.member == &Target::vectorBytes && (*number & (*number - 1)) != 0) {
-    return value.fail("vector_bytes must be 0 or a power of two");
+  const bool isHalved = limit.member == &Target::vectorBytes || limit.member == &Target::warpThreads;
+  if (isHalved && (*number & (*number - 1)) != 0) {
+    return value.fail(fmt::format("{} must be 0 or a power of two", limit.key));
   }
   target.*limit.member = *number;
   return {};
@@ -64,9 +74,12 @@ Result<> readProperty(SyntaxNode item, Target& target) {
   const SyntaxNode key = item.field("name");
   const SyntaxNode value = item.field("value");
   if (key.text() == "family") return readFamily(value, target);
-  if (key.text() == "fma")
-    return readNumber(value, kBool).transform([&](int64_t has) { target.hasFma = has != 0; });
-  std::vector<std::string> keys{"family", "fma"};
+  std::vector<std::string> keys{"family"};
+  for (const Feature& feature : kFeatures) {
+    const auto set = [&](int64_t has) { target.*feature.member = has != 0; };
+    if (key.text() == feature.key) return readNumber(value, kBool).transform(set);
+    keys.emplace_back(feature.key);
+  }
   for (const Limit& limit : kLimits) {
     if (key.text() == limit.key) return readLimit(limit, value, target);
     keys.emplace_back(limit.key);
@@ -78,8 +91,8 @@ Result<> readProperty(SyntaxNode item, Target& target) {
 }  // namespace
 
 std::string printTarget(const Target& target) {
-  std::string text = fmt::format("{} family={} fma={}", wordOrQuoted(target.name),
-                                 kFamilies[static_cast<size_t>(target.family)], target.hasFma);
+  std::string text = fmt::format("{} family={}", wordOrQuoted(target.name), kFamilies[static_cast<size_t>(target.family)]);
+  for (const Feature& feature : kFeatures) text += fmt::format(" {}={}", feature.key, target.*feature.member);
   for (const Limit& limit : kLimits) text += fmt::format(" {}={}", limit.key, target.*limit.member);
   return text;
 }
