@@ -3,15 +3,15 @@
 Run it as `./dev lint [FILE...]`, which provides the linters.
 """
 
-import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from tidy import Tidy
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -44,17 +44,6 @@ def layering_errors(file: Path) -> Iterator[str]:
             yield f"{file}:{number}: error: {layer} may not include from {include[1]}, which comes after it"
 
 
-def system_include_options() -> list[str]:
-    """Make clang-tidy read the headers that the build's compiler reads, and not this machine's own."""
-    compiler = shlex.split(json.loads((BUILD / "compile_commands.json").read_text())[0]["command"])[0]
-    probe = [compiler, "-E", "-v", "-x", "c++", os.devnull]
-    report = subprocess.run(probe, capture_output=True, text=True, check=True).stderr
-    folders = [Path(line.strip()).resolve() for line in re.findall(r"^ /\S+$", report, re.MULTILINE)]
-    # The folder with the compiler's own built-ins is left out: Clang brings its counterpart.
-    shared = [folder for folder in folders if not (folder / "stdatomic.h").exists() or "c++" in folder.parts]
-    return ["--extra-arg=-nostdlibinc", *(f"--extra-arg=-isystem{folder}" for folder in shared)]
-
-
 def commands_for(files: list[Path]) -> Iterator[Command]:
     if python := [file for file in files if file.suffix == ".py"]:
         yield ["ruff", "check", "--quiet", *python]
@@ -63,11 +52,6 @@ def commands_for(files: list[Path]) -> Iterator[Command]:
         yield ["mypy", "--no-error-summary", *typed]
     if cpp := [file for file in files if file.suffix != ".py"]:
         yield ["clang-format", "--dry-run", "--Werror", *cpp]
-    # A header is checked with each file that includes it. The longest files start first.
-    if units := sorted((file for file in cpp if file.suffix == ".cpp"), key=os.path.getsize, reverse=True):
-        options = system_include_options()
-        for file in units:
-            yield ["clang-tidy", "--quiet", "-p", BUILD, *options, file]
 
 
 def passes(command: Command) -> bool:
@@ -89,8 +73,12 @@ def main() -> int:
     errors = [error for file in files if file.suffix != ".py" for error in layering_errors(file)]
     for error in errors:
         print(error)
-    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+    workers = os.process_cpu_count() or 1
+    with ThreadPoolExecutor(workers) as pool:
         failed = len(errors) + sum(not passed for passed in pool.map(passes, commands_for(files)))
+        # A header is checked with each file that includes it.
+        if units := [file for file in files if file.suffix == ".cpp"]:
+            failed += Tidy(BUILD).failures(units, pool, workers)
     print(f"lint: {len(files)} files, {failed} checks failed")
     return 1 if failed else 0
 

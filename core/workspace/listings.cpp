@@ -1,6 +1,7 @@
 #include "workspace/listings.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -19,7 +20,7 @@ std::string counted(size_t count, std::string_view noun) {
 /// Three significant digits, without an exponent.
 std::string rounded(double value) {
   int decimals = 0;
-  for (double limit = 100; value < limit && decimals < 6; limit /= 10) ++decimals;
+  while (decimals < 6 && value < std::pow(10, 2 - decimals)) ++decimals;
   return value == 0 ? "0" : fmt::format("{:.{}f}", value, decimals);
 }
 

@@ -145,7 +145,7 @@ TEST_CASE("the thread pool runs each task once") {
         for (int64_t task = first; task < end; ++task) ++runs[task];
       });
     }
-    CHECK(std::ranges::count(runs, 50) == tasks);
+    CHECK(std::ranges::all_of(runs, [](const std::atomic<int>& count) { return count == 50; }));
   }
 }
 
