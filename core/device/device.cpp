@@ -16,6 +16,7 @@ namespace ks {
 namespace {
 
 constexpr bool kSimulated = true;
+constexpr bool kCounts = true;
 constexpr int kMaxThreads = 1024;
 
 std::vector<DeviceKind> deviceKinds() {
@@ -23,7 +24,7 @@ std::vector<DeviceKind> deviceKinds() {
       {"cpu", "host"},
       {"interp", "host", kSimulated},
       {"cuda", "sm_80"},
-      {"ptx-sim", "sm_80", kSimulated},
+      {"ptx-sim", "sm_80", kSimulated, kCounts},
       {"vulkan", "vulkan"},
       {"opencl", "opencl"},
       {"level-zero", "opencl"},
@@ -36,7 +37,7 @@ std::vector<DeviceKind> deviceKinds() {
 Result<DeviceKind> findKind(std::string_view name) {
   for (const DeviceKind& kind : deviceKinds()) {
     if (kind.name == splitDeviceName(name).kind)
-      return DeviceKind{std::string(name), kind.target, kind.simulated};
+      return DeviceKind{std::string(name), kind.target, kind.simulated, kind.counts};
   }
   if (name.starts_with("ssh://")) {
     return deviceFailure(fmt::format("the device '{}' is not available: not implemented yet", name));

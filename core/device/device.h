@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "device/worker/counts.h"
 #include "ir/program.h"
 #include "render/code.h"
 
@@ -54,6 +55,8 @@ class Device {
   virtual Result<> run(const std::stop_token& stop) = 0;
   /// The milliseconds that `repeats` runs take together, by the device's own clock.
   virtual Result<double> time(int64_t repeats, const std::stop_token& stop) = 0;
+  /// Launches every kernel once more and counts what it does, on a simulator that can. Otherwise empty.
+  virtual Result<std::vector<KernelCounts>> count(const std::stop_token& /*stop*/) { return {}; }
   virtual Result<std::vector<Array>> download(const std::stop_token& stop) = 0;
 
   /// Compile, upload, run and download.

@@ -83,6 +83,21 @@ class RemoteDevice final : public Device {
                         stop);
   }
 
+  Result<std::vector<KernelCounts>> count(const std::stop_token& stop) override {
+    if (!program_ || !plan_) return nothingUploaded();
+    std::vector<KernelCounts> counts;
+    if (!kind_.counts) return counts;
+    for (const LinearKernel& kernel : program_->kernels) {
+      Result<KernelCounts> counted =
+          call<KernelCounts>({fmt::format("kernel '{}'", kernel.kernel.name()),
+                              Message::of(Request::Count, uint64_t{counts.size()})},
+                             stop);
+      KS_TRY(counted);
+      counts.push_back(std::move(*counted));
+    }
+    return counts;
+  }
+
   Result<std::vector<Array>> download(const std::stop_token& stop) override {
     if (!plan_) return nothingUploaded();
     std::vector<Array> outputs;

@@ -26,6 +26,8 @@ Result<double> Backend::time(size_t launches, int64_t repeats) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
+Result<KernelCounts> Backend::count(size_t /*position*/) { return fail("this device counts nothing"); }
+
 Result<std::string> Backend::translate(const Module& /*module*/, MachineFormat /*format*/) {
   return fail("this device does not make machine code");
 }

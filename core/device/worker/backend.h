@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "device/worker/counts.h"
 #include "ir/diagnostic.h"
 
 namespace ks {
@@ -72,6 +73,8 @@ class Backend {
   virtual Result<> launch(size_t position) = 0;
   /// The milliseconds that `repeats` runs of the plan's `launches` take. This one reads the host's clock.
   virtual Result<double> time(size_t launches, int64_t repeats);
+  /// The same as `launch`, on a simulator that counts what the kernel does.
+  virtual Result<KernelCounts> count(size_t position);
 
   /// The module as machine code, for the back ends that can make some.
   virtual Result<std::string> translate(const Module& module, MachineFormat format);

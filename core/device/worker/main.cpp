@@ -41,6 +41,7 @@ class Server {
       case Request::Time: reply(channel_, backend_.time(launches_, request.take<int64_t>())); break;
       case Request::Download: download(position(request, buffers_)); break;
       case Request::Translate: translate(request); break;
+      case Request::Count: reply(channel_, backend_.count(position(request, launches_))); break;
       default: require(false);
     }
   }

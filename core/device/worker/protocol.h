@@ -25,6 +25,7 @@ enum class Request : uint8_t {
   Time,       ///< How many runs. Answer: milliseconds.
   Download,   ///< A buffer's position. Its bytes follow the reply.
   Translate,  ///< A Module and a MachineFormat. Answer: the machine code.
+  Count,      ///< A launch's position. Answer: its KernelCounts.
 };
 
 /// `vulkan:1` in its parts. A name without a number stands for number 0.
@@ -54,6 +55,11 @@ inline auto fieldsOf(Launch& x) {
   return std::tie(x.buffers, x.variables, x.localBytes, x.tasks, x.blockThreads);
 }
 inline auto fieldsOf(LaunchPlan& x) { return std::tie(x.buffers, x.launches, x.threads); }
+inline auto fieldsOf(AccessCounts& x) {
+  return std::tie(x.line, x.opcode, x.space, x.memory, x.requests, x.sectors, x.fewestSectors,
+                  x.bankConflicts);
+}
+inline auto fieldsOf(KernelCounts& x) { return std::tie(x.entry, x.instructions, x.barriers, x.accesses); }
 inline auto fieldsOf(Span& x) { return std::tie(x.begin, x.end); }
 inline auto fieldsOf(Place& x) { return std::tie(x.file, x.span, x.line, x.column, x.width, x.lineText); }
 inline auto fieldsOf(Diagnostic& x) { return std::tie(x.message, x.place, x.label, x.hint); }

@@ -1,7 +1,7 @@
 /// PTX text as words and punctuation, read one after another.
 #pragma once
 
-#include "device/sim/ptx_module.h"
+#include "device/sim/ptx/module.h"
 
 namespace ks::sim {
 
@@ -16,6 +16,13 @@ class Tokens {
   void expect(std::string_view token);
   /// A decimal, hexadecimal, octal or binary integer with an optional sign, in two's complement.
   uint64_t integer();
+  /// An integer from 1 to `most`.
+  int64_t size(int64_t most, std::string_view what);
+  /// The bits of a number in a type. A float is written in decimal, or as `0f` or `0d` and its bits.
+  Bits number(Type type);
+  [[nodiscard]] bool atNumber() const;
+  /// Drops what is left of the line of the token that was taken last.
+  void skipLine();
 
   /// The line of the token that was taken last.
   [[nodiscard]] int line() const { return takenLine_; }

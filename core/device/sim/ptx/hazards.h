@@ -1,0 +1,84 @@
+/// Watches a block's shared memory for accesses that nothing puts in order.
+///
+/// A clock ticks at each barrier. Each cell of memory remembers who touched it last, and when. So a race is
+/// found whichever of its two accesses happens to run first here.
+#pragma once
+
+#include "device/sim/ptx/module.h"
+
+namespace ks::sim {
+
+enum class Touch : uint8_t {
+  Read,
+  Write,
+  StrongRead,   ///< Strong accesses, such as atomics, do not race with each other.
+  StrongWrite,  ///< Also the second half of an atomic.
+  StartCopy,    ///< A write that lasts until `finishCopy`.
+};
+
+/// Why an access is wrong, and the earlier one that makes it so.
+struct Hazard {
+  enum class Kind : uint8_t { Unwritten, CopyInFlight, AfterWrite, AfterRead };
+
+  Kind kind;
+  int thread = 0;
+  int line = 0;
+};
+
+class Hazards {
+ public:
+  /// No access is narrower than `cellBytes`, a power of two.
+  Hazards(int64_t bytes, int cellBytes, int64_t threads);
+
+  void startBlock();
+  void blockBarrier() { lastBarrier_ = ++now_; }
+  void warpBarrier(int firstThread, Mask lanes);
+
+  /// Records an access, unless it is wrong.
+  std::optional<Hazard> touch(Touch how, int64_t start, int bytes, int thread, int line);
+  void finishCopy(int64_t start, int bytes);
+
+ private:
+  using Time = uint32_t;
+  static constexpr Time kNever = 0;
+  static constexpr Time kInFlight = ~Time{0};
+
+  struct Stamp {
+    Time time = kNever;
+    uint32_t thread : 10 = 0;
+    uint32_t line : 22 = 0;
+  };
+
+  /// Two of the accesses that may share a cell stand for them all: the last, and one by another thread,
+  /// if possible of another warp. Whoever comes next differs from one of them.
+  struct Crowd {
+    Stamp last;
+    Stamp other;
+  };
+
+  struct Cell {
+    Stamp write;
+    Crowd reads;
+  };
+
+  struct StrongCell {
+    Crowd writes;
+    Crowd reads;
+  };
+
+  [[nodiscard]] bool races(Stamp earlier, Stamp access) const;
+  [[nodiscard]] std::optional<Hazard> meet(const Crowd& crowd, Stamp access, Hazard::Kind kind) const;
+  [[nodiscard]] std::optional<Hazard> check(Touch how, size_t cell, Stamp access) const;
+  void join(Crowd& crowd, Stamp access) const;
+  void record(Touch how, size_t cell, Stamp access);
+
+  int cellShift_;
+  std::vector<Cell> cells_;
+  std::vector<StrongCell> strongCells_;  ///< Empty until the first strong access.
+  /// For each thread, and each lane of its warp: the thread has seen what that lane did before this time.
+  std::vector<std::array<Time, kWarpSize>> seen_;
+  Time now_ = 1;
+  Time lastBarrier_ = 1;
+};
+
+}  // namespace ks::sim
