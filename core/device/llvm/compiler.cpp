@@ -137,6 +137,7 @@ class Compilation {
     if (!known->isCPUStringValid(processor)) return refuse("LLVM knows no processor '" + processor + "'");
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+    options.MCOptions.AsmVerbose = true;  // Marks loops and spills, and spells out constants.
     machine_.reset(
         backend->createTargetMachine(triple, processor, features.getString(), options, llvm::Reloc::PIC_));
     module_->setDataLayout(machine_->createDataLayout());

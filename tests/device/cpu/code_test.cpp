@@ -73,11 +73,13 @@ int64_t countLines(std::string_view text, std::string_view part) {
                                [&](auto line) { return std::string_view(line).contains(part); });
 }
 
-/// From the label of the first innermost loop to the next label.
+/// From the label of the first innermost loop to the branch back to it.
 std::string innerLoop(const std::string& text) {
   const size_t start = text.find("Inner Loop Header");
   REQUIRE(start != std::string::npos);
-  return text.substr(start, text.find("\n.L", start) - start);
+  const size_t label = text.rfind("LBB", start);
+  const size_t end = text.find(text.substr(label, text.find(':', label) - label) + '\n', start);
+  return text.substr(start, end - start);
 }
 
 std::string assemblyOf(const Program& program) {
