@@ -61,7 +61,7 @@ class Parser {
     add("--kernel", options.kernel, "NAME", "The function to use, if not the file's last");
     add("--in", inputs_, "NAME=PATH", "Take an input from a .npy file");
     add("--set", values_, "NAME=VALUE", "Override a constant, or bind a run-time size");
-    add("--device", options.device, "DEVICE", "Where to run: cpu, or another that `devices` lists");
+    add("--device", options.device, "DEVICE", "Where to run: one that `devices` lists, or ssh://HOST/DEVICE");
     add("--target", options.target, "TARGET", "What to generate code for: host, x86-64-v3, sm_80, vulkan...");
     schedule_ =
         add("--schedule", scheduleText_, "TEXT", "The schedule, in place of the file's or the default");
@@ -134,7 +134,7 @@ class Parser {
         ->required();
 
     withFile(addSubcommand("bench", "Time a kernel", bench));
-    addSubcommand("devices", "List the devices", devices);
+    addSubcommand("devices", "List the devices, or try the one that --device names", devices);
     addSubcommand("passes", "List the passes", passes);
     addSubcommand("rules", "List the rules", rules)->add_flag("--verify", invocation_.verify)->group("");
     addSubcommand("worker", "Serve a device on standard input and output", worker)

@@ -1,6 +1,7 @@
 // The REPL in a terminal or on a pipe. Its language is the workspace's: this only reads and prints.
 
 #include <cstdio>
+#include <cstdlib>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -114,6 +115,8 @@ class Terminal {
 
 Result<Exit> repl(const Invocation& invocation) {
   const bool interactive = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+  // Where systems keep their terminals' descriptions. Our ncurses may have been built on another machine.
+  if (interactive) setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", 0);
   std::optional<BlockedInterrupts> blocked;
   if (interactive) blocked.emplace();
   Terminal terminal;

@@ -1,16 +1,10 @@
 #include "device/connection.h"
 
-#include <array>
-#include <cerrno>
 #include <csignal>
 #include <system_error>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "device/worker/installation.h"
 
@@ -20,22 +14,13 @@ namespace {
 /// Loading a driver is not a kernel's fault, so a short timeout does not apply to it.
 constexpr std::chrono::milliseconds kStartTimeout = std::chrono::seconds(60);
 
-/// Returns an error number, or 0.
-int spawn(pid_t& process, std::string program, std::string device, int socket) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, socket, STDOUT_FILENO);
-  // In a process group of its own, the worker does not get the terminal's Ctrl-C: the client decides.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const std::array<char*, 3> arguments{program.data(), device.data(), nullptr};
-  const int error = posix_spawn(&process, program.c_str(), &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
+/// ssh closes the stream a moment before it has the worker's status.
+constexpr std::chrono::milliseconds kSshGrace = std::chrono::seconds(5);
+constexpr int kSshFailed = 255;
+// What a shell exits with.
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+constexpr int kSignalled = 128;
 
 std::string describeSignal(int signal) {
   switch (signal) {
@@ -50,6 +35,11 @@ std::string describeSignal(int signal) {
   }
 }
 
+std::unexpected<Diagnostic> crash(std::string_view activity, int signal) {
+  return deviceFailure(fmt::format("{} crashed with {}", activity, describeSignal(signal)),
+                       signal == SIGSEGV ? "the device 'interp' names an access out of bounds" : "");
+}
+
 }  // namespace
 
 std::string workerProgram() { return besideProgram("kernelscope-worker"); }
@@ -59,43 +49,44 @@ std::unexpected<Diagnostic> deviceFailure(std::string message, std::string hint)
       Diagnostic{.message = std::move(message), .hint = std::move(hint), .cause = Diagnostic::Cause::Device});
 }
 
-Result<std::unique_ptr<Connection>> Connection::start(std::string device, std::chrono::milliseconds timeout) {
-  const auto refuse = [](int error) {
-    return deviceFailure(
-        fmt::format("cannot start {}: {}", workerProgram(), std::generic_category().message(error)));
-  };
-  std::array<int, 2> sockets{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) return refuse(errno);
-  pid_t process = 0;
-  const int error = spawn(process, workerProgram(), device, sockets[1]);
-  close(sockets[1]);
-  auto connection =
-      std::make_unique<Connection>(std::move(device), timeout, error == 0 ? process : 0, sockets[0]);
-  if (error != 0) return refuse(error);
-  return connection;
+std::unexpected<Diagnostic> timedOut(std::string_view activity, std::chrono::milliseconds timeout) {
+  return deviceFailure(fmt::format("{} did not finish within {:g} s, and was stopped", activity,
+                                   std::chrono::duration<double>(timeout).count()),
+                       "if it is only slow, use smaller sizes or a longer timeout");
 }
 
-Connection::Connection(std::string device, std::chrono::milliseconds timeout, pid_t process, int socket)
+Result<std::unique_ptr<Connection>> Connection::start(std::string device, std::chrono::milliseconds timeout) {
+  std::optional<SshAddress> address;
+  if (isSshAddress(device)) {
+    const Result<SshAddress> parsed = parseSshAddress(device);
+    KS_TRY(parsed);
+    address = *parsed;
+  }
+  try {
+    return std::make_unique<Connection>(std::move(device), timeout, address);
+  } catch (const std::system_error& error) {
+    return deviceFailure(fmt::format("cannot start {}: {}", address ? "ssh" : workerProgram(), error.what()));
+  }
+}
+
+Connection::Connection(std::string device, std::chrono::milliseconds timeout,
+                       std::optional<SshAddress> address)
     : device_(std::move(device)),
       timeout_(timeout),
-      process_(process),
-      socket_(socket),
-      channel_(socket, socket) {
-  fcntl(socket, F_SETFL, O_NONBLOCK);
-}
-
-Connection::~Connection() {
-  end();
-  close(socket_);
-}
+      address_(std::move(address)),
+      process_(address_ ? sshCommand(*address_) : std::vector{workerProgram(), device_},
+               address_ ? Process::Errors::Kept : Process::Errors::Shown),
+      channel_(process_.socket(), process_.socket()) {}
 
 Result<Greeting> Connection::greet(const std::stop_token& stop) try {
   if (greeting_) return *greeting_;
   channel_.limitWaiting(std::max(timeout_, kStartTimeout), stop);
-  if (channel_.receive().take<uint32_t>() != kProtocolVersion) throw Disconnected(Disconnected::Why::Garbled);
+  uint32_t version = 0;
+  channel_.receiveBytes(std::as_writable_bytes(std::span(&version, 1)));
+  if (version != kProtocolVersion) return refuseVersion(version);
   Result<Message> reply = receiveReply();
   if (!reply) {
-    end();
+    process_.end();
     return std::unexpected(std::move(reply).error());
   }
   return greeting_.emplace(reply->take<Greeting>());
@@ -131,35 +122,55 @@ Result<Message> Connection::receiveReply() {
 }
 
 std::unexpected<Diagnostic> Connection::explain(const Disconnected& lost, std::string_view activity) {
-  const int status = end();
+  const bool awaitsSsh = address_ && lost.why == Disconnected::Why::Closed;
+  const int status = process_.end(awaitsSsh ? kSshGrace : std::chrono::milliseconds(0));
   switch (lost.why) {
     case Disconnected::Why::Cancelled: return deviceFailure(fmt::format("{} was cancelled", activity));
     case Disconnected::Why::TimedOut:
-      return deviceFailure(fmt::format("{} did not finish within {:g} s, and was stopped", activity,
-                                       std::chrono::duration<double>(timeout_).count()),
-                           "if it is only slow, use smaller sizes or a longer timeout");
+      return timedOut(activity, greeting_ ? timeout_ : std::max(timeout_, kStartTimeout));
     case Disconnected::Why::Garbled:
-      return deviceFailure(fmt::format("{} failed: the worker speaks another protocol", activity),
-                           fmt::format("{} must come from the same build as this program", workerProgram()));
+      return deviceFailure(fmt::format("{} failed: the answer is not a Kernelscope worker's", activity),
+                           address_
+                               ? "a shell's start-up file there must print nothing unless it is interactive"
+                               : workerProgram() + " must come from the same build as this program");
     case Disconnected::Why::Closed: break;
   }
-  if (!WIFSIGNALED(status)) {
-    return deviceFailure(
-        fmt::format("{} failed: the worker exited with status {}", activity, WEXITSTATUS(status)));
-  }
+  if (address_) return explainSshExit(status, activity);
+  if (WIFSIGNALED(status)) return crash(activity, WTERMSIG(status));
   return deviceFailure(
-      fmt::format("{} crashed with {}", activity, describeSignal(WTERMSIG(status))),
-      WTERMSIG(status) == SIGSEGV ? "the device 'interp' names an access out of bounds" : "");
+      fmt::format("{} failed: the worker exited with status {}", activity, WEXITSTATUS(status)));
 }
 
-int Connection::end() {
-  int status = 0;
-  if (!alive()) return status;
-  kill(process_, SIGKILL);  // A worker that has died already keeps the status that it died with.
-  while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+std::unexpected<Diagnostic> Connection::explainSshExit(int status, std::string_view activity) const {
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : kSshFailed;
+  const std::string& host = address_->host;
+  const std::string words = process_.lastWords();
+  const std::string said = words.empty() ? "" : ": " + words;
+  if (code == kSshFailed && !greeting_) {
+    return deviceFailure(fmt::format("cannot connect to {}{}", host, said),
+                         "ssh must reach it with no prompt: through a key, an agent or a shared connection");
   }
-  process_ = 0;
-  return status;
+  if (code == kSshFailed) {
+    return deviceFailure(fmt::format("{} failed: the connection to {} was lost{}", activity, host, said),
+                         "the next run connects again");
+  }
+  if (code == kNotFound || code == kCannotExecute) {
+    return deviceFailure(
+        fmt::format("cannot start {} on {}{}", address_->program, host, said),
+        "copy the folder that `./dev portable` makes there, and name it: ssh://HOST/~/FOLDER/DEVICE");
+  }
+  if (code > kSignalled) return crash(activity, code - kSignalled);
+  return deviceFailure(
+      fmt::format("{} failed: the worker on {} exited with status {}{}", activity, host, code, said));
+}
+
+std::unexpected<Diagnostic> Connection::refuseVersion(uint32_t version) {
+  process_.end();
+  return deviceFailure(
+      fmt::format("{} speaks version {} of the protocol, and this program version {}",
+                  address_ ? fmt::format("{} on {}", address_->program, address_->host) : workerProgram(),
+                  version, kProtocolVersion),
+      "both must come from the same version of Kernelscope");
 }
 
 }  // namespace ks

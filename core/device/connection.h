@@ -1,8 +1,8 @@
 /// The client's end of a worker: the process, and requests that fail with a message when it does.
 #pragma once
 
-#include <sys/types.h>
-
+#include "device/process.h"
+#include "device/ssh.h"
 #include "device/worker/protocol.h"
 
 namespace ks {
@@ -12,19 +12,17 @@ std::string workerProgram();
 
 /// A Diagnostic with `Cause::Device`.
 std::unexpected<Diagnostic> deviceFailure(std::string message, std::string hint = {});
+std::unexpected<Diagnostic> timedOut(std::string_view activity, std::chrono::milliseconds timeout);
 
 /// The worker ends with this object, or before it if a request gets no reply.
 class Connection {
  public:
-  /// Does not wait for the worker to get ready.
+  /// Starts the worker here, or through ssh if `device` is an address. Does not wait for it to get ready.
   static Result<std::unique_ptr<Connection>> start(std::string device, std::chrono::milliseconds timeout);
 
-  Connection(std::string device, std::chrono::milliseconds timeout, pid_t process, int socket);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  Connection(std::string device, std::chrono::milliseconds timeout, std::optional<SshAddress> address);
 
-  [[nodiscard]] bool alive() const { return process_ != 0; }
+  [[nodiscard]] bool alive() const { return process_.alive(); }
 
   /// Waits for the worker to get ready. A failure is the reason why the device is not available.
   Result<Greeting> greet(const std::stop_token& stop);
@@ -53,13 +51,13 @@ class Connection {
   Result<Message> exchange(const Call& call, const std::stop_token& stop);
   Result<Message> receiveReply();
   std::unexpected<Diagnostic> explain(const Disconnected& lost, std::string_view activity);
-  /// Ends the worker, and returns its status as `waitpid` gives it.
-  int end();
+  std::unexpected<Diagnostic> explainSshExit(int status, std::string_view activity) const;
+  std::unexpected<Diagnostic> refuseVersion(uint32_t version);
 
   std::string device_;
   std::chrono::milliseconds timeout_;
-  pid_t process_;
-  int socket_;
+  std::optional<SshAddress> address_;  ///< If the process is ssh.
+  Process process_;
   Channel channel_;
   std::optional<Greeting> greeting_;
 };

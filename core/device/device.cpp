@@ -34,18 +34,28 @@ std::vector<DeviceKind> deviceKinds() {
 }
 
 /// The number in `vulkan:1` stays in the name, for the worker to read.
-Result<DeviceKind> findKind(std::string_view name) {
+Result<DeviceKind> findLocalKind(std::string_view name) {
   for (const DeviceKind& kind : deviceKinds()) {
     if (kind.name == splitDeviceName(name).kind)
       return DeviceKind{std::string(name), kind.target, kind.simulated, kind.counts};
-  }
-  if (name.starts_with("ssh://")) {
-    return deviceFailure(fmt::format("the device '{}' is not available: not implemented yet", name));
   }
   const std::optional<std::string> nearest = nearestName(name, deviceNames());
   return fail(fmt::format("there is no device '{}'", name),
               nearest ? fmt::format("did you mean '{}'?", *nearest)
                       : fmt::format("the devices are {}", fmt::join(deviceNames(), ", ")));
+}
+
+/// A device on another machine has its whole address for a name.
+Result<DeviceKind> findKind(std::string_view name) {
+  if (!isSshAddress(name)) return findLocalKind(name);
+  const Result<SshAddress> address = parseSshAddress(name);
+  KS_TRY(address);
+  if (address->device == "interp")
+    return fail("the interpreter runs only on this machine", "use --device interp");
+  Result<DeviceKind> kind = findLocalKind(address->device);
+  KS_TRY(kind);
+  kind->name = name;
+  return kind;
 }
 
 DeviceInfo probe(const DeviceKind& kind) {
@@ -90,7 +100,7 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name, const DeviceOp
     return fail(fmt::format("cannot run on {} threads", options.threads),
                 fmt::format("ask for 1 to {}", kMaxThreads));
   }
-  if (name == "interp") return openInterpreter();
+  if (name == "interp") return openInterpreter(options.timeout);
   KS_TRY(impliedTarget(name));
   return openRemote(findKind(name).value(), options);
 }
@@ -121,7 +131,7 @@ Result<std::string> objectFile(const Code& code, const Target& target, const std
 }
 
 Diagnostic becomeWorker(std::string_view device) {
-  if (Result<DeviceKind> kind = findKind(device); !kind) return kind.error();
+  if (Result<DeviceKind> kind = findLocalKind(device); !kind) return kind.error();
   std::string program = workerProgram();
   std::string name(device);
   const std::array<char*, 3> arguments{program.data(), name.data(), nullptr};

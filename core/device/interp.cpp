@@ -1,5 +1,10 @@
 #include "device/interp.h"
 
+#include <condition_variable>
+#include <thread>
+
+#include <fmt/format.h>
+
 #include "device/connection.h"
 #include "eval/arguments.h"
 #include "eval/interpreter.h"
@@ -7,8 +12,20 @@
 namespace ks {
 namespace {
 
+/// Requests a stop when the time is up, unless it is destroyed first.
+std::jthread stopAfter(std::chrono::milliseconds timeout, std::stop_source& source) {
+  return std::jthread([timeout, &source](const std::stop_token& finished) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, finished, timeout, [] { return false; });
+    if (!finished.stop_requested()) source.request_stop();
+  });
+}
+
 class InterpreterDevice final : public Device {
  public:
+  explicit InterpreterDevice(std::chrono::milliseconds timeout) : timeout_(timeout) {}
+
   [[nodiscard]] std::string_view name() const override { return "interp"; }
   [[nodiscard]] bool simulated() const override { return true; }
   [[nodiscard]] int threads() const override { return 1; }
@@ -32,9 +49,16 @@ class InterpreterDevice final : public Device {
 
   Result<> run(const std::stop_token& stop) override {
     if (!program_ || !arguments_) return deviceFailure("no inputs have been uploaded to the device");
-    return interpret(*program_, *arguments_, {.stop = stop}).transform([&](std::vector<Array> outputs) {
-      outputs_ = std::move(outputs);
-    });
+    std::stop_source either;
+    const std::stop_callback cancel(stop, [&] { either.request_stop(); });
+    const std::jthread timer = stopAfter(timeout_, either);
+    Result<std::vector<Array>> outputs = interpret(*program_, *arguments_, {.stop = either.get_token()});
+    if (!outputs && either.stop_requested() && !stop.stop_requested()) {
+      return timedOut(fmt::format("interpreting '{}'", program_->name), timeout_);
+    }
+    KS_TRY(outputs);
+    outputs_ = std::move(*outputs);
+    return {};
   }
 
   Result<double> time(int64_t repeats, const std::stop_token& stop) override {
@@ -49,6 +73,7 @@ class InterpreterDevice final : public Device {
   }
 
  private:
+  std::chrono::milliseconds timeout_;
   std::optional<Program> program_;
   std::optional<Arguments> arguments_;
   std::optional<std::vector<Array>> outputs_;
@@ -56,6 +81,8 @@ class InterpreterDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> openInterpreter() { return std::make_unique<InterpreterDevice>(); }
+std::unique_ptr<Device> openInterpreter(std::chrono::milliseconds timeout) {
+  return std::make_unique<InterpreterDevice>(timeout);
+}
 
 }  // namespace ks

@@ -5,6 +5,6 @@
 
 namespace ks {
 
-std::unique_ptr<Device> openInterpreter();
+std::unique_ptr<Device> openInterpreter(std::chrono::milliseconds timeout);
 
 }  // namespace ks

@@ -18,7 +18,8 @@ class RemoteDevice final : public Device {
   [[nodiscard]] std::string_view name() const override { return kind_.name; }
   [[nodiscard]] bool simulated() const override { return kind_.simulated; }
   [[nodiscard]] int threads() const override {
-    return target_.isGpu() || options_.threads == 0 ? static_cast<int>(target_.cores) : options_.threads;
+    if (target_.isGpu()) return 1;
+    return options_.threads == 0 ? static_cast<int>(target_.cores) : options_.threads;
   }
 
   Result<> connect() {

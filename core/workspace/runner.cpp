@@ -70,8 +70,10 @@ Result<> Runner::openDeviceFor(const Options& options) {
     return {};
   }
   DeviceOptions deviceOptions{.threads = static_cast<int>(options.threads)};
-  if (options.timeoutSeconds) {
-    const std::chrono::duration<double> timeout(std::min(*options.timeoutSeconds, kLongestTimeoutSeconds));
+  // The interpreter is expected to be slow, so it has no limit unless the user sets one.
+  if (options.timeoutSeconds || options.deviceName() == "interp") {
+    const std::chrono::duration<double> timeout(
+        std::min(options.timeoutSeconds.value_or(kLongestTimeoutSeconds), kLongestTimeoutSeconds));
     deviceOptions.timeout = std::chrono::ceil<std::chrono::milliseconds>(timeout);
   }
   device_.reset();

@@ -99,7 +99,7 @@ class Server {
 /// A kernel may never return, so a thread of its own notices that the client is gone, however it went.
 void exitWithClient() {
   std::thread([] {
-    pollfd input{.fd = STDIN_FILENO};
+    pollfd input{.fd = STDIN_FILENO, .events = POLLRDHUP};  // Some sshd only shut their socket down.
     while (poll(&input, 1, -1) <= 0) {
     }
     std::_Exit(EXIT_SUCCESS);

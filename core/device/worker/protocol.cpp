@@ -36,8 +36,7 @@ DeviceName splitDeviceName(std::string_view name) {
 }
 
 void Channel::limitWaiting(std::chrono::milliseconds timeout, std::stop_token stop) {
-  deadline_ =
-      std::chrono::steady_clock::now() + std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1));
+  timeout_ = std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1));
   stop_ = std::move(stop);
 }
 
@@ -85,11 +84,12 @@ void Channel::write(std::span<const std::byte> bytes) {
 }
 
 void Channel::await(int descriptor, short event) {
-  if (!deadline_) return;
+  if (!timeout_) return;
+  const auto deadline = std::chrono::steady_clock::now() + *timeout_;
   pollfd waiting{.fd = descriptor, .events = event};
   while (!stop_.stop_requested()) {
     if (poll(&waiting, 1, kPollMs) > 0) return;
-    if (std::chrono::steady_clock::now() > *deadline_) throw Disconnected(TimedOut);
+    if (std::chrono::steady_clock::now() > deadline) throw Disconnected(TimedOut);
   }
   throw Disconnected(Cancelled);
 }

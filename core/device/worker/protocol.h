@@ -122,7 +122,8 @@ class Channel {
  public:
   Channel(int input, int output) : input_(input), output_(output) {}
 
-  /// The calls from now on give up after `timeout` in all, or on `stop`. The descriptors must not block.
+  /// The calls from now on give up when no byte has moved for `timeout`, or on `stop`, so a large buffer
+  /// may take its time over a slow line. The descriptors must not block.
   void limitWaiting(std::chrono::milliseconds timeout, std::stop_token stop);
 
   void send(const Message& message) { sendBytes(message.bytes_); }
@@ -139,7 +140,7 @@ class Channel {
 
   int input_;
   int output_;
-  std::optional<std::chrono::steady_clock::time_point> deadline_;
+  std::optional<std::chrono::milliseconds> timeout_;
   std::stop_token stop_;
 };
 
