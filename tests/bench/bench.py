@@ -24,7 +24,7 @@ HERE = Path(__file__).resolve().parent
 SETTLE_S = 0.3  # OpenBLAS's threads spin for a while after this process has checked a result
 COLUMNS = ["kernelscope_ms", "numpy_ms", "speed-up", "lower_ms", "compile_ms"]
 
-type Report = dict[str, Any]
+Report = dict[str, Any]
 
 
 @dataclass

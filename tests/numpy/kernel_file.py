@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-type Array = NDArray[Any]
+Array = NDArray[Any]
 
 RUN_TIME_SIZE = 37  # given to every quoted size
 

@@ -1,0 +1,186 @@
+"""Compare a device's results with NumPy's, then time it beside PyTorch on the same card.
+
+NumPy runs on this machine. PyTorch runs where the device is, through ssh if need be.
+Exit status: 0 all is right, 1 a result is wrong or a kernel failed, 3 the device is missing.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from against_numpy import check
+from harness import KERNELSCOPE, TIMEOUT_S, CheckError, run, tally
+from kernel_file import Kernel, kernel_names, read_kernels
+
+HERE = Path(__file__).resolve().parent
+CHECKED = sorted((HERE.parent / "numpy/kernels").glob("*.py"))
+TIMED = [HERE / "kernels/speed.py", HERE / "kernels/large.py"]
+COLUMNS = ["kernelscope_ms", "pytorch_ms", "speed-up", "GFLOP/s", "GB/s", "of_copy"]
+NAME_WIDTH = 20
+MEMORY_BOUND = 10  # operations for each byte, below which a GPU waits for its memory
+
+
+@dataclass
+class Torch:
+    """PyTorch beside a device. It must not be missed in silence, so it keeps the reasons for its failures."""
+
+    device: dict[str, Any]
+    python: str | None
+    notes: set[str] = field(default_factory=set)
+
+    def command(self, *arguments: str) -> list[str]:
+        if not self.device["name"].startswith("ssh://"):
+            return [self.python or sys.executable, *arguments]
+        # Kernelscope has reached this address, and so has found it harmless.
+        user, _, place = self.device["name"].split("/")[2].rpartition("@")
+        host, _, port = (place, "", "") if place.endswith("]") or ":" not in place else place.rpartition(":")
+        options = ["-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"]
+        options += (["-l", user] if user else []) + (["-p", port] if port else [])
+        return ["ssh", *options, "--", host.strip("[]"), shlex.join([self.python or "python3", *arguments])]
+
+    def time(self, kernel: Kernel) -> float | None:
+        request = self.device | {
+            "device": self.device["name"].rpartition("/")[2],
+            "name": kernel.name,
+            "source": kernel.source,
+            "shapes": [value.shape for value in kernel.inputs.values()],
+        }
+        command, script = self.command("-", json.dumps(request)), (HERE / "time_torch.py").read_text()
+        try:
+            done = subprocess.run(
+                command, input=script, capture_output=True, text=True, timeout=TIMEOUT_S, check=True
+            )
+        except subprocess.CalledProcessError as error:
+            reason = error.stderr.strip().rpartition("\n")[2] or f"status {error.returncode}"
+        except subprocess.TimeoutExpired:
+            reason = f"no answer in {TIMEOUT_S} s"
+        except OSError as error:
+            reason = str(error)
+        else:
+            answer = json.loads(done.stdout.splitlines()[-1])
+            self.notes.add(f"{answer['description']}, eager, without TF32. Speed-up is its time over ours.")
+            return float(answer["median_ms"])
+        self.notes.add(f"PyTorch was not timed: {reason}")
+        return None
+
+
+@dataclass
+class Times:
+    ours: dict[str, Any]
+    torch_ms: float | None
+
+    def best_gb_per_s(self) -> float:
+        ours_ms = self.ours["median_ms"]
+        return float(self.ours["gb_per_s"] * ours_ms / min(ours_ms, self.torch_ms or ours_ms))
+
+    def cells(self, copy_gb_per_s: float) -> list[str]:
+        flops, gigabytes = self.ours["gflop_per_s"], self.ours["gb_per_s"]
+        ours, theirs = self.ours["median_ms"], self.torch_ms
+        beside = [f"{theirs:.4f}", f"{theirs / ours:.2f}"] if theirs else ["-", "-"]
+        share = f"{gigabytes / copy_gb_per_s:.0%}"
+        share = share if flops < MEMORY_BOUND * gigabytes else f"({share})"
+        return [f"{ours:.4f}", *beside, f"{flops:.1f}", f"{gigabytes:.1f}", share]
+
+
+def measure(kernel: Kernel, options: list[str], torch: Torch) -> Times:
+    check(kernel, options)
+    with TemporaryDirectory() as folder:
+        ours = json.loads(run(KERNELSCOPE, "bench", *kernel.save(Path(folder)), "--json", *options))
+    return Times(ours, torch.time(kernel))
+
+
+def print_row(name: str, cells: list[str]) -> None:
+    print(
+        name.ljust(NAME_WIDTH),
+        *(cell.rjust(len(title) + 2) for cell, title in zip(cells, COLUMNS, strict=False)),
+        flush=True,
+    )
+
+
+def benchmark(arguments: argparse.Namespace, options: list[str], torch: Torch) -> int:
+    [copy] = read_kernels(f"def copy(x: f32[{arguments.copy_mib * 2**18}]):\n    return x.copy()")
+    try:
+        copying = measure(copy, options, torch)
+    except CheckError as error:
+        print(f"The copy bandwidth could not be measured (a lower --copy-mib may fit): {error}")
+        return 1
+    bandwidth = copying.best_gb_per_s()
+    print(f"Copy bandwidth: {bandwidth:.1f} GB/s read and written, for {arguments.copy_mib} MiB.\n")
+    print_row("kernel", COLUMNS)
+    print_row(copy.name, copying.cells(bandwidth))
+    status = 0
+    for path in arguments.time or TIMED:
+        for kernel in read_kernels(path.read_text(), arguments.only):
+            try:
+                print_row(kernel.name, measure(kernel, options, torch).cells(bandwidth))
+            except CheckError as error:
+                print_row(kernel.name, [f"FAILED: {error}"])
+                status = 1
+    print("\nGB/s counts each input and output once. In brackets: arithmetic is the limit, not memory.")
+    print(*sorted(torch.notes), sep="\n")
+    return status
+
+
+def find_device(name: str) -> dict[str, Any]:
+    command = [KERNELSCOPE, "devices", "--json", f"--device={name}"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if not done.stdout:
+        sys.exit(done.returncode)
+    device: dict[str, Any] = json.loads(done.stdout)["devices"][0]
+    if not device["available"]:
+        print(f"gpu-check: the device {name} is not available: {device['reason']}", file=sys.stderr)
+        sys.exit(done.returncode)
+    return device
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="gpu-check", description=__doc__)
+    add, files = parser.add_argument, partial(parser.add_argument, action="append", type=Path, metavar="FILE")
+    add("--device", default="cuda", help="default: cuda")
+    files("--check", help="kernels to compare, in place of tests/numpy/kernels/*.py")
+    files("--time", help="kernels to compare and time, in place of tests/bench/kernels/*.py")
+    add("--only", action="append", metavar="KERNEL", help="time only this kernel")
+    add("--copy-mib", type=int, default=512, metavar="N", help="the size of the timed copy (default: 512)")
+    add("--torch-python", metavar="PATH", help="a Python with PyTorch, on the device's machine")
+    arguments = parser.parse_args()
+    if arguments.copy_mib < 1 or not arguments.device:
+        parser.error("--copy-mib must be at least 1, and --device must name one")
+    timed = []
+    for path in [*(arguments.check or []), *(arguments.time or TIMED)]:
+        try:
+            names = kernel_names(path.read_text())
+        except (OSError, SyntaxError, ValueError) as error:
+            parser.error(f"cannot read {path}: {error}")
+        timed += names if path in (arguments.time or TIMED) else []
+    if unknown := [name for name in arguments.only or [] if name not in timed]:
+        parser.error(f"there is no kernel '{unknown[0]}'; the kernels are {', '.join(timed)}")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    device = find_device(arguments.device)
+    options = [f"--device={arguments.device}"]
+    print(f"{device['name']}: {device['description']}\n\nAgainst NumPy:", flush=True)
+    status = tally(
+        (f"{path.name}: {kernel.name}", partial(check, kernel, options))
+        for path in arguments.check or CHECKED
+        for kernel in read_kernels(path.read_text())
+    )
+    print(
+        "\nSIMULATED: this device runs on the CPU, so no figure below is a GPU's."
+        if device["simulated"]
+        else ""
+    )
+    return benchmark(arguments, options, Torch(device, arguments.torch_python)) or status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
