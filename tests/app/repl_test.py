@@ -1,0 +1,99 @@
+"""The REPL on a pipe and in a terminal."""
+
+import os
+import pty
+import select
+import sys
+from pathlib import Path
+
+from harness import KERNELSCOPE, TIMEOUT_S
+from program import kernelscope, run_tests
+
+UP, CONTROL_C, CONTROL_D = "\x1b[A", "\x03", "\x04"
+
+
+class Terminal:
+    """`kernelscope repl` with a terminal of its own, and its history in the working folder."""
+
+    def __init__(self, *arguments: str) -> None:
+        environment = os.environ | {
+            "TERM": "xterm",
+            "XDG_STATE_HOME": str(Path.cwd()),
+            "HOME": str(Path.cwd()),
+        }
+        self.process, self.screen = pty.fork()
+        if self.process == 0:
+            os.execve(KERNELSCOPE, [KERNELSCOPE, "repl", *arguments], environment)
+        self.unread = b""
+        self.type("", ">>> ")
+
+    def type(self, keys: str, *expected: str) -> None:
+        """Waits until each of the texts has appeared, in order."""
+        os.write(self.screen, keys.encode())
+        for text in map(str.encode, expected):
+            while text not in self.unread:
+                assert select.select([self.screen], [], [], TIMEOUT_S)[0], f"no {text!r} in {self.unread!r}"
+                self.unread += os.read(self.screen, 4096)
+            self.unread = self.unread.partition(text)[2]
+
+    def leave(self) -> None:
+        self.type(CONTROL_D)
+        assert os.waitpid(self.process, 0)[1] == 0
+        os.close(self.screen)
+
+
+def a_pipe_gets_only_the_results() -> None:
+    lines = "x: f32[4] = [1, 2, 3, 4]\ny = x * 2\ny.sum()\ndef f(a):\n    return a * a\nf(x)\n(x +\n 1)"
+    done = kernelscope("repl", typed=lines)
+    assert (done.stdout, done.stderr) == ("20.0\n[ 1.  4.  9. 16.]\n[2. 3. 4. 5.]\n", "")
+
+
+def it_goes_on_after_a_mistake_a_crash_and_a_hang() -> None:
+    lines = [":run", "q + 1", ":open sample.py", ":kernel endless", ":timeout 1", ":run"]
+    lines += [":timeout 60", ":kernel pair", ":check"]
+    done = kernelscope("repl wild.uop", 2, "\n".join(lines))
+    for message in ("crashed with SIGSEGV", "unknown name `q`", "did not finish within 1 s"):
+        assert message in done.stderr, done.stderr
+    assert done.stdout.endswith("check passed: equal to the reference\n"), done.stdout
+
+
+def a_terminal_has_completion_and_history() -> None:
+    terminal = Terminal()
+    terminal.type(":hel\t\r", ":quit", ">>> ")
+    terminal.type("values: i32[2] = [20, 22]\r", "\n>>> ")
+    terminal.type("val\t.su\t()\r", "\n42", ">>> ")
+    terminal.type(":open sam\t\r", "softmax(x: f32[4, 8]", ">>> ")
+    terminal.type("dropped", "dropped")
+    terminal.type(CONTROL_C, ">>> ")
+    terminal.type(f"{UP}{UP}\r", "\n42", ">>> ")
+    terminal.type("1000 + 234\r", "\n1234", ">>> ")
+    terminal.leave()
+
+    terminal = Terminal()
+    terminal.type(f"{UP}\r", "\n1234", ">>> ")
+    terminal.leave()
+
+
+def control_c_stops_a_kernel_and_nothing_else() -> None:
+    terminal = Terminal("sample.py", "--kernel", "endless", "--timeout", "1000")
+    terminal.type(":run\r", "\n")
+    # No output says that the run has begun, and a Ctrl-C that comes before it stops nothing.
+    while b"cancelled" not in terminal.unread:
+        if select.select([terminal.screen], [], [], 0.5)[0]:
+            terminal.unread += os.read(terminal.screen, 4096)
+        else:
+            terminal.type(CONTROL_C)
+    terminal.type("", "cancelled", ">>> ")
+    terminal.type(":kernel pair\r", "pair(a", ">>> ")
+    terminal.type(":check\r", "check passed", ">>> ")
+    terminal.leave()
+
+
+if __name__ == "__main__":
+    tests = [
+        a_pipe_gets_only_the_results,
+        it_goes_on_after_a_mistake_a_crash_and_a_hang,
+        a_terminal_has_completion_and_history,
+        control_c_stops_a_kernel_and_nothing_else,
+    ]
+    sys.exit(run_tests(tests))

@@ -1,0 +1,1 @@
+ks_test(workspace USES ks_workspace)

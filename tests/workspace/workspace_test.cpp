@@ -1,0 +1,184 @@
+// The workspace as the window uses it: commands in, snapshots out. These need no LLVM.
+
+#include "workspace/workspace.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "tests/support/tools.h"
+#include "workspace/completion.h"
+#include "workspace/examples.h"
+#include "workspace/repl/command_table.h"
+
+using namespace ks;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr std::string_view kScale = "N = 8\ndef scale(x: i32[N] = 3):\n    return x * 2 + 1\n";
+
+void must(Workspace& workspace, Command command) {
+  if (const Result<> outcome = workspace.perform(std::move(command)); !outcome)
+    FAIL(outcome.error().render());
+}
+
+void open(Workspace& workspace, std::string_view text, const char* device = "ptx-sim") {
+  must(workspace, SetOptions{[&](Options& options) { options.device = device; }});
+  must(workspace, OpenText{.text = std::string(text)});
+}
+
+int64_t firstResult(Workspace& workspace, bool atStep = false) {
+  must(workspace, Run{.measure = false, .atStep = atStep});
+  const std::shared_ptr<const RunResult> run = workspace.snapshot()->run;
+  CHECK(run->check->ok);
+  return run->outputs->front().integer(0);
+}
+
+size_t stepCount(const Snapshot& snapshot) {
+  return snapshot.compilation->branches[snapshot.shownBranch].lowering->trace.steps.size();
+}
+
+}  // namespace
+
+TEST_CASE("a mistake in the text keeps the last good result") {
+  Workspace workspace;
+  open(workspace, kScale);
+  const auto good = workspace.snapshot()->compilation;
+  must(workspace, Edit{"def scale(x: i32[8]):\n    return x * y\n"});
+  const auto broken = workspace.snapshot();
+  REQUIRE(broken->diagnostics.size() == 1);
+  CHECK(broken->diagnostics[0].place->line == 2);
+  CHECK(broken->compilation == good);
+  CHECK(broken->compilationIsStale());
+  CHECK(!workspace.perform(Run{}));
+
+  for (int factor = 1; factor <= 30; ++factor) {
+    workspace.send(Edit{fmt::format("def scale(x: i32[8] = 3):\n    return x * {}\n", factor)});
+  }
+  CHECK(firstResult(workspace) == 90);
+  CHECK(workspace.snapshot()->diagnostics.empty());
+}
+
+TEST_CASE("options that cannot be used change nothing") {
+  Workspace workspace;
+  open(workspace, kScale);
+  const auto before = workspace.snapshot();
+  for (const auto change : std::initializer_list<void (*)(Options&)>{
+           [](Options& options) { options.kernel = "other"; },
+           [](Options& options) { options.values["M"] = "1"; },
+           [](Options& options) { options.device = "toaster"; },
+           [](Options& options) { options.schedule = "juggle x"; },
+           [](Options& options) { options.ruleFiles = {"missing.rules"}; },
+       }) {
+    CHECK(!workspace.perform(SetOptions{change}));
+    CHECK(workspace.snapshot()->options == before->options);
+    CHECK(workspace.snapshot()->compilation == before->compilation);
+  }
+}
+
+TEST_CASE("stepping back shows what stepping forwards did, and every step runs") {
+  Workspace workspace;
+  open(workspace, kScale);
+  const size_t steps = stepCount(*workspace.snapshot());
+  std::vector<std::string> texts;
+  must(workspace, GoToStep{0});
+  for (size_t step = 0; step <= steps; ++step) {
+    REQUIRE(workspace.snapshot()->view->step == step);
+    texts.push_back(workspace.snapshot()->view->listing.text);
+    CHECK(firstResult(workspace, true) == 7);
+    must(workspace, MoveSteps{1});
+  }
+  CHECK(!workspace.perform(GoToStep{steps + 1}));
+  for (size_t step = steps; step-- > 0;) {
+    must(workspace, MoveSteps{-1});
+    CHECK(workspace.snapshot()->view->listing.text == texts[step]);
+  }
+}
+
+TEST_CASE("a place in the source has kin in every pane, and they lead back to it") {
+  Workspace workspace;
+  open(workspace, kScale);
+  const auto plus = static_cast<uint32_t>(kScale.find('+'));
+  must(workspace, Select{SelectedSource{plus}});
+  const std::shared_ptr<const Kin> kin = workspace.snapshot()->kin;
+  CHECK(!kin->nodes.empty());
+  for (size_t branch = 0; branch < kBranchCount; ++branch) {
+    CAPTURE(branch);
+    REQUIRE(!kin->lines[branch].empty());
+    must(workspace, Select{SelectedLine{branch, kin->lines[branch].back()}});
+    CHECK(std::ranges::any_of(workspace.snapshot()->kin->spans,
+                              [&](Span span) { return span.begin <= plus && plus < span.end; }));
+  }
+}
+
+TEST_CASE("changes are dropped only on request") {
+  const test::TemporaryFolder folder;
+  Workspace workspace(Workspace::Mode::OnDemand);
+  must(workspace, Open{folder.write("scale.py", kScale)});
+  must(workspace, Edit{"half a thought"});
+  for (const char* line : {":example saxpy", ":reload", ":quit", ":save /"})
+    CHECK(!workspace.perform(Enter{line}));
+  CHECK(!workspace.perform(Open{folder.path("missing.py"), true}));
+  CHECK(workspace.snapshot()->document->file.text == "half a thought");
+  must(workspace, Enter{":reload!"});
+  CHECK(workspace.snapshot()->document->file.text == kScale);
+  must(workspace, Edit{"a whole one"});
+  must(workspace, Save{});
+  CHECK(folder.read("scale.py") == "a whole one");
+}
+
+TEST_CASE("a kernel that hangs stops neither editing nor the next run") {
+  Workspace workspace;
+  open(workspace, "def f(x: u32[16384]):\n    return (x[:, None, None] * x[:, None] ^ x).max()\n", "interp");
+  workspace.send(Run{});
+  while (!workspace.snapshot()->run) std::this_thread::sleep_for(1ms);
+  must(workspace, Edit{std::string(kScale)});
+  CHECK(workspace.snapshot()->compilation->start.name == "scale");
+  CHECK(workspace.snapshot()->run->active());
+  must(workspace, Cancel{});
+  CHECK(workspace.snapshot()->run->state == RunResult::State::Cancelled);
+  CHECK(firstResult(workspace) == 7);
+}
+
+TEST_CASE("every example has code for all three panes") {
+  Workspace workspace;
+  for (const Example& example : examples()) {
+    must(workspace, OpenExample{std::string(example.name)});
+    for (const Branch& branch : workspace.snapshot()->compilation->branches) {
+      INFO(example.name << " for " << branch.target << ": "
+                        << (branch.failure ? branch.failure->message : ""));
+      CHECK(branch.code);
+    }
+  }
+}
+
+TEST_CASE("no REPL command is our fault, with or without a kernel or a sensible argument") {
+  for (const bool opened : {false, true}) {
+    for (const ReplCommand& command : replCommands()) {
+      if (command.name == "devices" || command.name == "run" || command.name == "bench") continue;  // Slow.
+      Workspace workspace(Workspace::Mode::OnDemand);
+      if (opened) open(workspace, kScale, "interp");
+      for (const char* argument : {"", "/no/such/thing", "-99999999999999999999/", "x=/", "/ 1:0"}) {
+        const std::string line = fmt::format(":{} {}", command.name, argument);
+        const Result<> outcome = workspace.perform(Enter{line});
+        INFO(line << ": " << (outcome ? "" : outcome.error().message));
+        CHECK((outcome || outcome.error().cause != Diagnostic::Cause::Internal));
+      }
+    }
+  }
+}
+
+TEST_CASE("completion knows commands, their arguments and Python's names") {
+  Workspace workspace;
+  open(workspace, kScale);
+  must(workspace, Enter{"doubled = x * 2"});
+  for (const auto& [line, word] : {std::pair{":sch", "schedule"},
+                                   {":pass lin", "linearize"},
+                                   {":device ptx", "ptx-sim"},
+                                   {":kernel ", "scale"},
+                                   {"1 + dou", "doubled"},
+                                   {"np.transp", "np.transpose"}}) {
+    CAPTURE(line);
+    CHECK(complete(*workspace.snapshot(), line).commonPrefix() == word);
+  }
+}
