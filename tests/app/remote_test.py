@@ -113,11 +113,9 @@ def a_hung_worker_does_not_stay_behind(server: SshServer) -> None:
 
 
 def gpu_check_asks_the_pytorch_there(server: SshServer) -> None:
-    write_script(server.home / "python", """echo '{"median_ms": 1e-6, "description": "A stand-in"}'""")
+    write_script(server.home / "bin/python3", """echo '{"median_ms": 1e-6, "description": "A stand-in"}'""")
     Path("total.py").write_text("def total(x: f32[1000]):\n    return x.sum()\n")
-    options = (
-        "--device ssh://box/vulkan --check total.py --time total.py --copy-mib 1 --torch-python ./python"
-    )
+    options = "--device ssh://box/vulkan --check total.py --time total.py --copy-mib 1"
     text = run(sys.executable, Path(__file__).parents[1] / "bench/gpu_check.py", *options.split())
     # 2 MiB in the stand-in's nanosecond is the best copy, so our own has no share of it to speak of.
     for part in ("1 passed, 0 failed", "SIMULATED", "Copy bandwidth: 2097152.0 GB/s", "A stand-in"):
