@@ -26,6 +26,8 @@ class Connection {
 
   /// Waits for the worker to get ready. A failure is the reason why the device is not available.
   Result<Greeting> greet(const std::stop_token& stop);
+  /// The same, where a failure is a whole sentence that names the device.
+  Result<> awaitWorker(const std::stop_token& stop);
 
   struct Call {
     std::string activity;  ///< The subject of a sentence on what went wrong: "kernel 'softmax'".
@@ -47,7 +49,6 @@ class Connection {
   }
 
  private:
-  Result<> awaitWorker(const std::stop_token& stop);
   Result<Message> exchange(const Call& call, const std::stop_token& stop);
   Result<Message> receiveReply();
   std::unexpected<Diagnostic> explain(const Disconnected& lost, std::string_view activity);

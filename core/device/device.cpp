@@ -23,11 +23,11 @@ std::vector<DeviceKind> deviceKinds() {
   return {
       {"cpu", "host"},
       {"interp", "host", kSimulated},
-      {"cuda", "sm_80"},
+      {.name = "cuda", .target = "sm_80", .reportsTarget = true},
       {"ptx-sim", "sm_80", kSimulated, kCounts},
-      {"vulkan", "vulkan"},
-      {"opencl", "opencl"},
-      {"level-zero", "opencl"},
+      {.name = "vulkan", .target = "vulkan", .reportsTarget = true},
+      {.name = "opencl", .target = "opencl", .reportsTarget = true},
+      {.name = "level-zero", .target = "opencl", .reportsTarget = true},
       {"amx", "apple-m1"},
       {"amx-sim", "apple-m1", kSimulated},
   };
@@ -35,9 +35,10 @@ std::vector<DeviceKind> deviceKinds() {
 
 /// The number in `vulkan:1` stays in the name, for the worker to read.
 Result<DeviceKind> findLocalKind(std::string_view name) {
-  for (const DeviceKind& kind : deviceKinds()) {
-    if (kind.name == splitDeviceName(name).kind)
-      return DeviceKind{std::string(name), kind.target, kind.simulated, kind.counts};
+  for (DeviceKind& kind : deviceKinds()) {
+    if (kind.name != splitDeviceName(name).kind) continue;
+    kind.name = name;
+    return std::move(kind);
   }
   const std::optional<std::string> nearest = nearestName(name, deviceNames());
   return fail(fmt::format("there is no device '{}'", name),
@@ -55,6 +56,7 @@ Result<DeviceKind> findKind(std::string_view name) {
   Result<DeviceKind> kind = findLocalKind(address->device);
   KS_TRY(kind);
   kind->name = name;
+  kind->reportsTarget = true;
   return kind;
 }
 
@@ -69,7 +71,8 @@ DeviceInfo probe(const DeviceKind& kind) {
   return {.name = kind.name,
           .available = true,
           .simulated = kind.simulated || greeting->simulated != 0,
-          .description = greeting->description};
+          .description = greeting->description,
+          .target = greeting->target};
 }
 
 Result<std::string> translate(const Code& code, const Target& target, MachineFormat format,
@@ -120,6 +123,12 @@ Result<Target> impliedTarget(std::string_view device) {
     if (Result<Target> target = findTarget(kind.target)) return target;
     return deviceFailure(fmt::format("the device '{}' is not available: not implemented yet", kind.name));
   });
+}
+
+Result<Target> deviceTarget(std::string_view device) {
+  const Result<DeviceKind> kind = findKind(device);
+  const std::optional<Target> reported = kind && kind->reportsTarget ? probe(*kind).target : std::nullopt;
+  return reported ? *reported : impliedTarget(device);
 }
 
 Result<std::string> assembly(const Code& code, const Target& target, const std::stop_token& stop) {

@@ -17,9 +17,10 @@ namespace ks {
 struct DeviceInfo {
   std::string name;
   bool available = false;
-  bool simulated = false;   ///< Its times say nothing about real hardware.
-  std::string reason;       ///< Why it is not available.
-  std::string description;  ///< The processor or driver, if it is.
+  bool simulated = false;        ///< Its times say nothing about real hardware.
+  std::string reason;            ///< Why it is not available.
+  std::string description;       ///< The processor or driver, if it is.
+  std::optional<Target> target;  ///< Its own limits, if it is available and reports them.
 };
 
 struct DeviceOptions {
@@ -74,8 +75,11 @@ Result<DeviceInfo> probeDevice(std::string_view name);
 std::vector<DeviceInfo> listDevices();
 std::vector<std::string> deviceNames();
 
-/// What to lower for when the user names a device and no target.
+/// The generic target of a kind of device. This starts no worker.
 Result<Target> impliedTarget(std::string_view device);
+/// What to lower for when the user names a device and no target: the limits that the device reports.
+/// One that reports none, or is missing, has the generic target.
+Result<Target> deviceTarget(std::string_view device);
 
 /// LLVM IR as verified, optimised machine code for any CPU target, whether or not it runs here.
 Result<std::string> assembly(const Code& code, const Target& target, const std::stop_token& stop = {});

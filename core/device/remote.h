@@ -11,7 +11,8 @@ struct DeviceKind {
   std::string name;
   std::string_view target;  ///< The one that it implies. It runs those that have the same renderer.
   bool simulated = false;
-  bool counts = false;  ///< Its back end answers `count`.
+  bool counts = false;         ///< Its back end answers `count`.
+  bool reportsTarget = false;  ///< Whether only its worker knows its limits.
 };
 
 Result<std::unique_ptr<Device>> openRemote(const DeviceKind& kind, const DeviceOptions& options);

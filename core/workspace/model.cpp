@@ -117,6 +117,8 @@ Result<> Model::apply(const Save& command) {
 Result<> Model::apply(const SetOptions& command) {
   Model changed = *this;
   command.change(changed.options_);
+  changed.options_.deviceTarget =
+      changed.options_.device == options_.device ? options_.deviceTarget : askForTarget(changed.options_);
   if (changed.options_ == options_) return {};
   KS_TRY(checkOptions(changed.options_));
   ++changed.revision_;

@@ -18,8 +18,10 @@ struct Options {
   std::map<std::string, std::string> values;  ///< Constants and run-time sizes, as `--set` gives them.
   std::string device;                         ///< Empty for `cpu`.
   std::string target;                         ///< Empty for the one that the file or the device implies.
-  std::optional<Family> formatFamily;         ///< Implies a target if neither `target` nor `device` does.
-  std::optional<std::string> schedule;        ///< None for the file's, or else the default.
+  std::optional<Target>
+      deviceTarget;  ///< What `device` reported when it was chosen. The model fills this in.
+  std::optional<Family> formatFamily;   ///< Implies a target if neither `target` nor `device` does.
+  std::optional<std::string> schedule;  ///< None for the file's, or else the default.
   std::vector<std::string> ruleFiles;
   std::vector<std::string> disabledRules;
   bool fastMath = false;

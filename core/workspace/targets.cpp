@@ -23,6 +23,16 @@ Result<Target> ownOr(const Program& start, Result<Target> implied) {
   return implied;
 }
 
+/// The two flavours of SPIR-V share a branch and a lowering, but a device runs only one of them.
+Result<Target> targetOnDevice(const Program& start, const Result<Target>& device) {
+  Result<Target> target = ownOr(start, device);
+  if (target && target->isGpu() && target->family != device->family) {
+    target->name = device->name;
+    target->family = device->family;
+  }
+  return target;
+}
+
 /// From `fuse` on, passes shape a graph for one target.
 bool isPastFuse(const Program& program) {
   const auto position = [](std::string_view pass) {
@@ -56,10 +66,16 @@ size_t branchOf(Family family) {
   return family >= Family::Vulkan ? kVulkanBranch : kCpuBranch;
 }
 
+std::optional<Target> askForTarget(const Options& options) {
+  const Result<Target> target = deviceTarget(options.deviceName());
+  return target ? std::optional(*target) : std::nullopt;
+}
+
 Result<Target> chosenTarget(const Program& start, const Options& options) {
   if (!options.target.empty()) return findTarget(options.target);
   if (!options.device.empty() && deviceImpliesTarget(options)) {
-    return ownOr(start, impliedTarget(options.device));
+    return targetOnDevice(start,
+                          options.deviceTarget ? *options.deviceTarget : impliedTarget(options.device));
   }
   if (options.formatFamily) return ownOr(start, findTarget(kUsualTargets[branchOf(*options.formatFamily)]));
   return targetOf(start);

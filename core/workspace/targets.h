@@ -8,6 +8,9 @@ namespace ks {
 
 size_t branchOf(Family family);
 
+/// The target of the device that the options name. This may wait for the device's worker.
+std::optional<Target> askForTarget(const Options& options);
+
 /// `Options::target`, else the one that the device or the format implies, else the host. A graph file's
 /// own target holds unless it is of another family than the implied one.
 Result<Target> chosenTarget(const Program& start, const Options& options);

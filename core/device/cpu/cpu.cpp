@@ -27,6 +27,7 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(std::unique_ptr<LlvmCompiler> compiler) : compiler_(std::move(compiler)) {}
 
   [[nodiscard]] std::string describe() const override { return compiler_->describe(); }
+  [[nodiscard]] std::optional<Target> target() const override { return hostTarget(); }
 
   Result<> compile(const Module& module) override {
     return compiler_->load(module).transform([&](auto kernels) { kernels_ = std::move(kernels); });

@@ -9,6 +9,7 @@
 
 #include "device/worker/counts.h"
 #include "ir/diagnostic.h"
+#include "ir/target.h"
 
 namespace ks {
 
@@ -57,6 +58,8 @@ class Backend {
   [[nodiscard]] virtual std::string describe() const = 0;
   /// Whether its times say nothing about real hardware, as with a software driver.
   [[nodiscard]] virtual bool simulated() const { return false; }
+  /// What to lower for: a named target with this device's limits. None for the generic one of its kind.
+  [[nodiscard]] virtual std::optional<Target> target() const { return std::nullopt; }
 
   /// Replaces the module.
   virtual Result<> compile(const Module& module) = 0;

@@ -116,8 +116,9 @@ int serve(std::string_view device) {
   Result<std::unique_ptr<Backend>> backend = openBackend(device);
   try {
     channel.send(Message::of(kProtocolVersion));
-    reply(channel, backend.transform(
-                       [](const auto& opened) { return Greeting{opened->describe(), opened->simulated()}; }));
+    reply(channel, backend.transform([](const auto& opened) {
+      return Greeting{opened->describe(), opened->simulated(), opened->target()};
+    }));
     if (!backend) return EXIT_FAILURE;
     Server server(channel, **backend);
     while (true) server.answer(channel.receive());

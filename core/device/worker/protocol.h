@@ -15,7 +15,7 @@
 
 namespace ks {
 
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr uint32_t kProtocolVersion = 2;
 
 enum class Request : uint8_t {
   Compile,    ///< A Module. Answer: milliseconds.
@@ -39,6 +39,7 @@ DeviceName splitDeviceName(std::string_view name);
 struct Greeting {
   std::string description;
   uint8_t simulated = 0;
+  std::optional<Target> target;
 };
 
 /// The conversation cannot go on.
@@ -48,7 +49,11 @@ struct Disconnected : std::exception {
   Why why;
 };
 
-inline auto fieldsOf(Greeting& x) { return std::tie(x.description, x.simulated); }
+inline auto fieldsOf(Greeting& x) { return std::tie(x.description, x.simulated, x.target); }
+inline auto fieldsOf(Target& x) {
+  return std::tie(x.name, x.family, x.vectorBytes, x.vectorRegisters, x.hasFma, x.l1Bytes, x.l2Bytes, x.cores,
+                  x.blockThreads, x.warpThreads, x.sharedBytes, x.hasAsyncCopy);
+}
 inline auto fieldsOf(Module& x) { return std::tie(x.target, x.text, x.words, x.entries); }
 inline auto fieldsOf(BufferPlan& x) { return std::tie(x.name, x.bytes); }
 inline auto fieldsOf(Launch& x) {
