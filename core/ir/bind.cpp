@@ -45,8 +45,8 @@ Node bindRanges(Node root, const Replacements& values) {
   for (const Node node : topologicalOrder(root, isAffected)) {
     sources.clear();
     for (const Node source : node.sources()) {
-      // A memory lists the loops that it is tied to, so it takes the value's ranges, not the value.
-      if (isMemory(node) && source.is(Op::Range)) {
+      // These list the loops that they are tied to, so they take the value's ranges, not the value.
+      if ((isMemory(node) || node.is(Op::Barrier) || node.is(Op::Wait)) && source.is(Op::Range)) {
         sources.append_range(resultOf(source).openRanges());
       } else {
         sources.push_back(resultOf(source));

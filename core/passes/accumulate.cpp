@@ -18,29 +18,34 @@ namespace {
 constexpr int64_t kLongestSum = 4096;
 constexpr int64_t kBlock = 1024;
 
+double mostIterations(Nodes ranges) {
+  double count = 1;
+  for (const Node range : ranges) count *= static_cast<double>(std::max<int64_t>(range[0].bounds().hi, 1));
+  return count;
+}
+
 Rewrite sumInBlocks(Node reduce) {
   if (reduce.combiner() != Op::Add || !itemsOf(reduce[0])[0].dtype().isFloat())
     return decline("it is not a sum of floats");
-  double terms = 1;
-  for (const Node range : reduce.loops()) terms *= static_cast<double>(range[0].bounds().hi);
-  if (terms <= kLongestSum) return decline("the sum is short");
+  if (mostIterations(reduce.loops()) <= kLongestSum) return decline("the sum is short");
 
   Graph& graph = reduce.graph();
   const Node range = reduce.loops()[0];
-  if (reduce.loops().size() > 1) {
-    return reduceAgain(reduce, graph.copy(reduce, joined({reduce[0]}, reduce.loops().subspan(1))),
-                       {&range, 1});
-  }
+  const Nodes others = reduce.loops().subspan(1);
+  const auto count = static_cast<int64_t>(kBlock / mostIterations(others));
+  if (count < 2) return reduceAgain(reduce, graph.copy(reduce, joined({reduce[0]}, others)), {&range, 1});
   if (range.dtype() != kIndex) return decline("the range has a width already");
   const Affine extent = range[0];
   const Node block = graph.range(graph.freshName(fmt::format("{}_block", range.name())),
-                                 ceilDivide(extent, kBlock).node(graph));
-  Node length = graph.index(kBlock);
-  if (remainder(extent, kBlock) != 0)
-    length = apply(Op::Min, {(extent - Affine(block) * kBlock).node(graph), length});
+                                 ceilDivide(extent, count).node(graph));
+  Node length = graph.index(count);
+  if (remainder(extent, count) != 0)
+    length = apply(Op::Min, {(extent - Affine(block) * count).node(graph), length});
   const Node inner = graph.copy(range, {&length, 1});
-  const Node value = bindRanges(reduce[0], {{range, (Affine(block) * kBlock + inner).node(graph)}});
-  return reduceAgain(reduce, graph.copy(reduce, std::array{value, inner}), {&block, 1});
+  const Node parts = bindRanges(graph.tuple(joined({reduce[0], range}, others)),
+                                {{range, (Affine(block) * count + inner).node(graph)}});
+  const Node sum = graph.copy(reduce, joined({parts[0], inner}, parts.sources().subspan(2)));
+  return reduceAgain(reduce, sum, {&block, 1});
 }
 
 /// Registers that combine some values over the iterations of a loop.
@@ -86,6 +91,7 @@ class Accumulator {
 };
 
 Rewrite accumulateReduce(Node reduce) {
+  if (isWarpReduction(reduce)) return decline("shuffles combine the lanes of a warp");
   const Accumulator accumulator(reduce.combiner(), itemsOf(reduce[0]), reduce.loops(), reduce.openRanges());
   const Node loop = reduce.graph().make(Op::End, kVoid, joined({accumulator.update()}, reduce.loops()));
   return resultsLike(reduce, accumulator.loadAll({&loop, 1}));

@@ -9,21 +9,32 @@
 namespace ks {
 namespace {
 
+Op memoryFor(Space space) {
+  if (space == Space::Shared) return Op::DefineShared;
+  return space == Space::Register ? Op::DefineReg : Op::DefineLocal;
+}
+
 Rewrite storeStage(Node stage) {
   Graph& graph = stage.graph();
   StageParts parts(stage);
   const Arg name{.name = stage.name()};
   const bool ownKernel =
       stage.space() == Space::Global || (stage.space() == Space::Undecided && stage.openRanges().empty());
-  const Op local = stage.space() == Space::Register ? Op::DefineReg : Op::DefineLocal;
-  const Node memory = graph.make(ownKernel ? Op::Buffer : local, stage.dtype(),
+  const Node memory = graph.make(ownKernel ? Op::Buffer : memoryFor(stage.space()), stage.dtype(),
                                  joined({parts.shape}, stage.openRanges()), name);
+  // Shared memory is written once everyone has read the last tile, and read once everyone has written.
+  const bool shared = stage.space() == Space::Shared;
+  Node free = memory;
+  if (shared && !stage.openRanges().empty()) {
+    free = graph.make(Op::After, stage.dtype(), {memory, graph.make(Op::Barrier, kVoid, stage.openRanges())});
+  }
 
-  std::vector<Node> sources{memory, flatOffset(parts.shape, parts.at.sources()).node(graph), parts.value};
+  std::vector<Node> sources{free, flatOffset(parts.shape, parts.at.sources()).node(graph), parts.value};
   if (parts.gate.asInteger() != 1) sources.push_back(parts.gate);
   Node effect = graph.make(Op::Store, kVoid, sources);
   std::ranges::stable_partition(parts.loops, [](Node range) { return !isLane(range.axisKind()); });
   if (!parts.loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, parts.loops));
+  if (shared) effect = graph.make(Op::Barrier, kVoid, {effect});
   if (ownKernel) effect = graph.make(Op::Kernel, kVoid, {effect}, name);
   return graph.make(Op::After, stage.dtype(), {memory, effect});
 }

@@ -1,5 +1,10 @@
 /// Keeps the vectors that the target has, and takes the others apart.
 
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "ir/affine.h"
 #include "ir/build.h"
 #include "passes/passes.h"
 
@@ -11,12 +16,25 @@ bool hasVectors(const Settings& settings) { return settings.target->vectorBytes 
 /// The dtype that a load or a store moves.
 DType movedBy(Node access) { return access.is(Op::Load) ? access.dtype() : access[2].dtype(); }
 
+/// A GPU has no vector arithmetic, but it moves 8 or 16 aligned bytes at once.
+bool isWideAccess(Node access, Node offset) {
+  const DType moved = movedBy(access);
+  const int bytes = moved.bytes() * moved.lanes;
+  const Node memory = memoryOf(access[0]);
+  const Node gate = gateOf(access);
+  return moved.bytes() >= 4 && (bytes == 8 || bytes == 16) && !memory.is(Op::DefineReg) &&
+         !memory.is(Op::DefineLocal) && !(gate && gate.dtype().isVector()) && offset.dtype() == kIndex &&
+         remainder(offset, moved.lanes) == 0;
+}
+
 /// Lanes that lie next to each other in memory are one access.
 Rewrite mergeAccess(Node access, const Settings& settings) {
-  if (!hasVectors(settings)) return decline("the target has no vectors");
   const Node offset = access[1];
   if (!offset.is(Op::Ramp) || offset[1].asInteger() != 1)
     return decline("the lanes are not next to each other in memory");
+  if (!hasVectors(settings) && !(settings.target->isGpu() && isWideAccess(access, offset[0]))) {
+    return decline("the target has no such access: a GPU's is 8 or 16 aligned bytes, behind one gate");
+  }
   std::vector<Node> sources(std::from_range, access.sources());
   sources[1] = offset[0];
   return access.graph().copy(access, sources);
@@ -31,8 +49,9 @@ Node oneLane(Node node, int position) {
 
 Rewrite splitAccess(Node access, const Settings& settings) {
   const int lanes = movedBy(access).lanes;
-  if (lanes == 1 || (hasVectors(settings) && !access[1].dtype().isVector()))
-    return decline("the target can do it at once");
+  const bool native = hasVectors(settings) ? !access[1].dtype().isVector()
+                                           : settings.target->isGpu() && isWideAccess(access, access[1]);
+  if (lanes == 1 || native) return decline("the target can do it at once");
   Graph& graph = access.graph();
   std::vector<Node> sources(std::from_range, access.sources());
   const DType offsetType = access[1].dtype();
@@ -44,6 +63,58 @@ Rewrite splitAccess(Node access, const Settings& settings) {
   for (int i = 0; i < lanes; ++i) parts.push_back(oneLane(scattered, i));
   return graph.make(access.is(Op::Load) ? Op::Vectorize : Op::Group, access.dtype(), parts);
 }
+
+Rewrite gatherLanes(Node store, const Settings& settings) {
+  const Node value = store[2];
+  if (hasVectors(settings) || !value.dtype().isVector() || value.is(Op::Vectorize) || value.is(Op::Const)) {
+    return decline("the target can store the value as it is");
+  }
+  std::vector<Node> lanes;
+  for (int i = 0; i < value.dtype().lanes; ++i) lanes.push_back(lane(value, i));
+  std::vector<Node> sources(std::from_range, store.sources());
+  sources[2] = store.graph().make(Op::Vectorize, value.dtype(), lanes);
+  return store.graph().copy(store, sources);
+}
+
+/// Unrolling leaves scalar loads of neighbouring elements. Where a whole aligned run of them is there, one
+/// wide load serves them all.
+class NeighbourLoads {
+ public:
+  explicit NeighbourLoads(Node root) {
+    for (const Node node : topologicalOrder(root)) {
+      if (isCandidate(node)) offsets_[{node[0].id(), gateId(node)}].push_back(node[1]);
+    }
+  }
+
+  Rewrite widen(Node original, Node load) {
+    if (!isCandidate(original)) return decline("it is not a scalar load");
+    const std::vector<Affine>& others = offsets_.at({original[0].id(), gateId(original)});
+    for (int lanes = kWidestBytes / load.dtype().bytes(); lanes > 1; lanes /= 2) {
+      const Affine position = remainder(original[1], lanes);
+      if (!position.isConstant()) continue;
+      const auto isLoaded = [&](int i) {
+        return std::ranges::contains(others, Affine(original[1]) - position + i);
+      };
+      if (!std::ranges::all_of(std::views::iota(0, lanes), isLoaded)) continue;
+      std::vector<Node> sources(std::from_range, load.sources());
+      sources[1] = (Affine(load[1]) - position).node(load.graph());
+      const Node wide = load.graph().copy(load, sources, load.dtype().withLanes(lanes));
+      if (isWideAccess(wide, sources[1])) return lane(wide, static_cast<int>(position.constant()));
+    }
+    return decline("its aligned neighbours are not all loaded");
+  }
+
+ private:
+  static constexpr int kWidestBytes = 16;
+
+  static bool isCandidate(Node node) {
+    return node.is(Op::Load) && !node.dtype().isVector() && node[1].dtype() == kIndex &&
+           !memoryOf(node[0]).is(Op::DefineReg);
+  }
+  static int64_t gateId(Node load) { return gateOf(load) ? int64_t{gateOf(load).id()} : -1; }
+
+  std::map<std::pair<NodeId, int64_t>, std::vector<Affine>> offsets_;  ///< By memory and gate.
+};
 
 Rewrite halveVector(Node horizontal) {
   const Node vector = horizontal[0];
@@ -97,6 +168,14 @@ std::vector<Rule> devectorizeRules() {
        splitAccess,
        kExact,
        kRequired},
+      {"gather_lanes",
+       "A wide store takes its lanes from scalar registers.",
+       {Op::Store},
+       gatherLanes,
+       kExact,
+       kRequired},
+      {.name = "merge_neighbours",
+       .comment = "Scalar loads of an aligned run of elements are one wide load."},
       {"halve_vector",
        "Lanes are combined by folding the vector's upper half into its lower half.",
        {Op::Horizontal},
@@ -113,7 +192,13 @@ std::vector<Rule> devectorizeRules() {
 }
 
 Result<> devectorize(Rewriter& rewriter) {
-  return rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"}));
+  KS_TRY(rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"})));
+  if (!rewriter.target().isGpu()) return {};
+  for (const Rule* rule : rewriter.rulesNamed({"merge_neighbours"})) {
+    NeighbourLoads loads(rewriter.root());
+    rewriter.offerEach(*rule, [&](Node original, Node current) { return loads.widen(original, current); });
+  }
+  return {};
 }
 
 }  // namespace ks

@@ -43,7 +43,8 @@ bool canExpand(Nodes nodes, Node range) {
 constexpr std::string_view kNotExpandable = "a memory, a loop or a running value depends on the axis";
 
 Rewrite separateLanes(Node reduce) {
-  Node range = laneOf(reduce, AxisKind::Vector);
+  Node range = laneOf(reduce, AxisKind::Warp);
+  if (!range) range = laneOf(reduce, AxisKind::Vector);
   if (!range) range = laneOf(reduce, AxisKind::Unroll);
   if (!range || reduce.loops().size() == 1) return decline("it has no lane among other ranges");
   const Node inner = reduce.graph().copy(reduce, joined({reduce[0]}, otherLoops(reduce, range)));

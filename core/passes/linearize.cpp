@@ -4,6 +4,7 @@
 
 #include "ir/nest.h"
 #include "passes/passes.h"
+#include "passes/reductions.h"
 
 namespace ks {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 std::optional<std::string_view> overduePass(Node node) {
   if (node.is(Op::Stage) || node.is(Op::Index)) return "bufferize";
   if (node.is(Op::Range) && isLane(node.axisKind())) return "expand";
+  if (isWarpReduction(node)) return std::nullopt;
   if (node.is(Op::Reduce) || node.is(Op::Scan) || node.is(Op::Pick)) return "accumulate";
   if (info(node.op()).level == Level::Tensor || (isElementwise(node.op()) && node.shape())) return "rangeify";
   return std::nullopt;

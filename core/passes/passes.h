@@ -13,6 +13,7 @@ Result<> simplify(Rewriter& rewriter);
 Result<> expand(Rewriter& rewriter);
 Result<> accumulate(Rewriter& rewriter);
 Result<> devectorize(Rewriter& rewriter);
+Result<> overlap(Rewriter& rewriter);
 Result<> decompose(Rewriter& rewriter);
 Result<> lowerIndex(Rewriter& rewriter);
 Result<> linearize(Rewriter& rewriter);
@@ -25,6 +26,7 @@ std::vector<Rule> simplifyRules();
 std::vector<Rule> expandRules();
 std::vector<Rule> accumulateRules();
 std::vector<Rule> devectorizeRules();
+std::vector<Rule> overlapRules();
 std::vector<Rule> decomposeRules();
 std::vector<Rule> lowerIndexRules();
 

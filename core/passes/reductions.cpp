@@ -22,4 +22,9 @@ Node reduceAgain(Node reduce, Node inner, Nodes ranges) {
   return reduce.graph().copy(reduce, joined({resultsLike(reduce, itemsOf(inner))}, ranges));
 }
 
+bool isWarpReduction(Node reduce) {
+  return reduce.is(Op::Reduce) && reduce.loops().size() == 1 &&
+         reduce.loops()[0].axisKind() == AxisKind::Warp;
+}
+
 }  // namespace ks

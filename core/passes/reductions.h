@@ -16,4 +16,7 @@ Node resultsLike(Node reduce, Nodes items);
 /// A reduce over `ranges` with the combiner of `reduce`, whose value is `inner`: another reduce like it.
 Node reduceAgain(Node reduce, Node inner, Nodes ranges);
 
+/// Whether a reduce is over the lanes of a warp alone. It needs no accumulator: a renderer shuffles.
+bool isWarpReduction(Node reduce);
+
 }  // namespace ks

@@ -44,6 +44,44 @@ Rewrite proveComparison(Node node) {
   return holds == node.is(Op::Min) ? node[0] : node[1];
 }
 
+/// a < b is (a - b) / g < 0 for any positive g. If that division comes out without the lanes, all of a
+/// vector's lanes agree, and its gate is a scalar.
+Rewrite compareWholeVectors(Node less) {
+  const auto lanes = std::ranges::find(less.openRanges(), AxisKind::Vector, &Node::axisKind);
+  if (less[0].dtype() != kIndex || lanes == less.openRanges().end())
+    return decline("it compares no vector's indices");
+  const Affine excess = Affine(less[0]) - less[1];
+  const Affine rest = excess - *lanes;
+  const Node count = (*lanes)[0];
+  if (excess.stride(*lanes) != 1 || remainder(rest, count) != 0)
+    return decline("the limit may fall inside a vector");
+  const Affine vectors = floorDivide(rest, count);
+  const Affine moving = vectors.only([](Node atom) { return !atom.openRanges().empty(); });
+  return apply(Op::Lt, {moving.node(less.graph()), (moving - vectors).node(less.graph())});
+}
+
+/// Padding makes a reduction add its identity from some iteration on. The loop may as well end there.
+Rewrite trimPadding(Node reduce) {
+  const Node value = reduce[0];
+  if (!value.is(Op::Where) || !value[0].is(Op::Lt) || value[0][0].dtype() != kIndex ||
+      value[2] != identityOf(reduce.graph(), reduce.combiner(), value.dtype())) {
+    return decline("it is not padded");
+  }
+  const auto isUniform = [](Node range) { return range.axisKind() == AxisKind::Loop; };
+  const Node last = reduce.loops().back();
+  const Affine room = Affine(value[0][1]) - value[0][0] + last;
+  if (room.stride(last) != 0 || !std::ranges::all_of(value[0].openRanges(), isUniform)) {
+    return decline("the padding is not the end of the innermost loop");
+  }
+  Graph& graph = reduce.graph();
+  const Node extent = apply(Op::Min, {room.node(graph), last[0]});
+  const Node trimmed = graph.copy(last, {&extent, 1});
+  std::vector<Node> sources(std::from_range, reduce.sources());
+  sources.front() = bindRanges(value[1], {{last, trimmed}});
+  sources.back() = trimmed;
+  return graph.copy(reduce, sources);
+}
+
 Rewrite foldGate(Node access) {
   const Node gate = gateOf(access);
   if (!gate || !gate.is(Op::Const)) return decline("it has no constant gate");
@@ -97,6 +135,11 @@ std::vector<Rule> simplifyRules() {
        "The extents of the ranges say which index is larger, whatever the sizes.",
        {Op::Lt, Op::Le, Op::Min, Op::Max},
        always(proveComparison)},
+      {"compare_whole_vectors",
+       "A limit that falls between two vectors holds for all lanes or for none.",
+       {Op::Lt},
+       always(compareWholeVectors)},
+      {"trim_padding", "A loop need not run on into its padding.", {Op::Reduce}, always(trimPadding)},
       {"fold_gate",
        "A gate that is always open is no gate, and a closed one leaves no access.",
        {Op::Load, Op::Store},

@@ -13,33 +13,45 @@ namespace {
 constexpr auto kVerbs = std::to_array<VerbInfo>({
   {Verb::Inline, "inline", "inline VALUE", "Computes a value wherever it is read, and never stores it."},
   {Verb::Cut, "cut", "cut VALUE", "Computes a value in a kernel of its own, into main memory."},
-  {Verb::Stage, "stage", "stage VALUE at PLACE [in registers]",
+  {Verb::Stage, "stage", "stage VALUE at PLACE [in SPACE]",
    "Computes, in each iteration of a loop, the box of a value that the iteration reads."},
-  {Verb::Pack, "pack", "pack VALUE at PLACE",
+  {Verb::Pack, "pack", "pack VALUE at PLACE [in SPACE]",
    "Copies what an iteration reads of a value into the order in which it is read."},
+  {Verb::Layout, "layout", "layout AXIS...", "Stores a staged value with these axes innermost, in this order."},
+  {Verb::Skew, "skew", "skew VALUE COUNT", "Leaves COUNT unused elements after each row, so that a column lies in many banks."},
+  {Verb::Factor, "factor", "factor AXIS [COUNT]",
+   "Makes a value of a reduction's partial results: one for each iteration, or for each COUNT of them."},
   {Verb::Split, "split", "split AXIS COUNT", "Makes an outer loop and an inner one of COUNT iterations."},
   {Verb::Merge, "merge", "merge AXIS AXIS...", "Makes one loop of several, the first outermost."},
   {Verb::Reorder, "reorder", "reorder AXIS AXIS...", "Puts loops in this order, the first outermost."},
   {Verb::Pad, "pad", "pad AXIS COUNT", "Rounds an extent up to a multiple, and gates the extra iterations."},
-  {Verb::Factor, "factor", "factor AXIS", "Makes a value of a reduction's partial results, one for each iteration."},
   {Verb::Loop, "loop", "loop AXIS", "Runs the iterations one after another."},
   {Verb::Unroll, "unroll", "unroll AXIS [COUNT]", "Runs the iterations, or COUNT at a time, as copies."},
   {Verb::Vector, "vector", "vector AXIS [COUNT]", "Runs the iterations, or COUNT at a time, as a vector's lanes."},
   {Verb::Thread, "thread", "thread AXIS", "Shares the iterations among a CPU's cores."},
   {Verb::Grid, "grid", "grid AXIS", "Shares the iterations among a GPU's workgroups."},
   {Verb::Block, "block", "block AXIS [COUNT]", "Gives the iterations, or COUNT at a time, to a workgroup's threads."},
+  {Verb::Warp, "warp", "warp AXIS [COUNT]", "Gives the iterations, or COUNT at a time, to the lanes of a warp."},
 });
 // clang-format on
 
 constexpr int64_t kLargestCount = int64_t{1} << 30;
-constexpr std::string_view kSpaces = " \t\r";
+constexpr std::string_view kBlanks = " \t\r";
+
+struct SpaceName {
+  Space space;
+  std::string_view word;
+};
+
+constexpr auto kSpaces = std::to_array<SpaceName>(
+    {{Space::Cache, "cache"}, {Space::Shared, "shared"}, {Space::Register, "registers"}});
 
 std::vector<std::string_view> wordsOf(std::string_view text) {
   std::vector<std::string_view> words;
-  for (size_t begin = text.find_first_not_of(kSpaces); begin != std::string_view::npos;) {
-    const size_t end = std::min(text.find_first_of(kSpaces, begin), text.size());
+  for (size_t begin = text.find_first_not_of(kBlanks); begin != std::string_view::npos;) {
+    const size_t end = std::min(text.find_first_of(kBlanks, begin), text.size());
     words.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(kSpaces, end);
+    begin = text.find_first_not_of(kBlanks, end);
   }
   return words;
 }
@@ -73,13 +85,22 @@ bool readOperands(Action& action, std::span<const std::string_view> words) {
       const char* end = word.data() + word.size();
       const bool isNumber = std::from_chars(word.data(), end, action.count).ptr == end;
       if (!isNumber || action.count < 1 || action.count > kLargestCount) return false;
-    } else if (slot == "registers]" && word == "registers") {
-      action.inRegisters = true;
+    } else if (slot == "SPACE]") {
+      const auto* named = std::ranges::find(kSpaces, word, &SpaceName::word);
+      if (named == kSpaces.end()) return false;
+      action.space = named->space;
     } else if (word != slot.substr(slot.starts_with('[') ? 1 : 0)) {
       return false;
     }
   }
   return next == words.size();
+}
+
+std::string usageHint(const VerbInfo& verb) {
+  std::string hint = fmt::format("write `{}`", verb.usage);
+  if (verb.usage.contains("COUNT")) hint += ", with a COUNT from 1 to 2^30";
+  if (verb.usage.contains("SPACE")) hint += ", where a SPACE is cache, shared or registers";
+  return hint;
 }
 
 Result<Action> parseAction(std::span<const std::string_view> words, Place place) {
@@ -93,11 +114,9 @@ Result<Action> parseAction(std::span<const std::string_view> words, Place place)
   }
   Action action{.verb = verb->verb, .place = std::move(place)};
   if (readOperands(action, words.subspan(1))) return action;
-  return std::unexpected(
-      Diagnostic{.message = fmt::format("cannot read this '{}' action", verb->name),
-                 .place = action.place,
-                 .hint = fmt::format("write `{}`{}", verb->usage,
-                                     verb->usage.contains("COUNT") ? ", with a COUNT from 1 to 2^30" : "")});
+  return std::unexpected(Diagnostic{.message = fmt::format("cannot read this '{}' action", verb->name),
+                                    .place = action.place,
+                                    .hint = usageHint(*verb)});
 }
 
 }  // namespace
@@ -109,7 +128,8 @@ std::string Action::text() const {
   std::string result = fmt::format("{} {}", info(verb).name, fmt::join(operands, " "));
   if (count > 0) result += fmt::format(" {}", count);
   if (!at.empty()) result += " at " + at;
-  return inRegisters ? result + " in registers" : result;
+  if (space == Space::Cache) return result;
+  return fmt::format("{} in {}", result, std::ranges::find(kSpaces, space, &SpaceName::space)->word);
 }
 
 std::string axisName(std::string_view value, std::string_view letters, size_t position) {

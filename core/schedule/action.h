@@ -11,9 +11,9 @@ namespace ks {
 
 // clang-format off
 enum class Verb : uint8_t {
-  Inline, Cut, Stage, Pack,
-  Split, Merge, Reorder, Pad, Factor,
-  Loop, Unroll, Vector, Thread, Grid, Block,
+  Inline, Cut, Stage, Pack, Layout, Skew, Factor,
+  Split, Merge, Reorder, Pad,
+  Loop, Unroll, Vector, Thread, Grid, Block, Warp,
 };
 // clang-format on
 
@@ -32,7 +32,7 @@ struct Action {
   std::vector<std::string> operands;  ///< A value, or axes.
   int64_t count = 0;                  ///< 0 if the action has none.
   std::string at;                     ///< An axis, or a value for "outside all of its loops".
-  bool inRegisters = false;
+  Space space = Space::Cache;
   std::optional<Place> place;  ///< Where a user wrote it.
 
   [[nodiscard]] std::string text() const;

@@ -14,8 +14,12 @@ struct Change {
   std::string made;  ///< The name of the axis or value that it added, if it added one.
 };
 
-/// `inline`, `cut`, `stage`, `pack` and `factor`: the actions that decide where a value is computed.
+/// `inline`, `cut`, `stage` and `pack`: the actions that decide where a value is computed.
 Result<Change> placeValue(const Survey& survey, const Action& action);
+/// `layout` and `skew`, which decide how a staged value lies in memory.
+Result<Change> changeLayout(const Survey& survey, const Action& action);
+/// `factor`, of a reduction or of a running value.
+Result<Change> factorAxis(const Survey& survey, const Action& action);
 /// The other actions, which change the loops of one stage or reduce.
 Result<Change> changeLoops(const Survey& survey, const Action& action);
 

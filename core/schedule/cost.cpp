@@ -65,8 +65,4 @@ bool isWorthSharing(Node stage) {
          workOf(stage) >= kWorkWorthSharing;
 }
 
-std::optional<int64_t> strideOf(Node read, Node range) {
-  return flatOffset(read[0].shape(), read.sources().subspan(1)).stride(range);
-}
-
 }  // namespace ks

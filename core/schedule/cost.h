@@ -18,7 +18,11 @@ double workOf(Node stage);
 /// Whether a stage has enough work to pay for waking other cores. With a run-time size, it may have.
 bool isWorthSharing(Node stage);
 
-/// How many elements an `index` moves in each iteration of `range`, if that is a constant.
-std::optional<int64_t> strideOf(Node read, Node range);
+/// How many pieces of `size` cover `extent`.
+constexpr int64_t pieces(int64_t extent, int64_t size) { return (extent + size - 1) / size; }
+/// The size, at most `most`, that cuts `extent` into the fewest pieces and pads it least.
+constexpr int64_t evenPiece(int64_t extent, int64_t most) {
+  return extent <= 1 || most <= 1 ? 1 : pieces(extent, pieces(extent, most));
+}
 
 }  // namespace ks

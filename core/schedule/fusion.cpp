@@ -10,6 +10,8 @@ namespace {
 
 /// Up to this many additions for all reads together, computing again beats a store and the loads.
 constexpr int kCheapToRepeat = 8;
+/// A GPU does this many evaluations in the time that it takes to store a value and load it again.
+constexpr double kFreeRepeatsOnGpu = 3.5;
 
 struct Use {
   double evaluations = 0;  ///< Of all reads together.
@@ -42,7 +44,7 @@ Use useOf(const Survey& survey, Node stage) {
 
 }  // namespace
 
-bool isWorthInlining(const Survey& survey, Node stage) {
+bool isWorthInlining(const Plan& plan, Node stage) {
   if (stage.space() != Space::Undecided || !isUnscheduled(stage)) return false;
   size_t cost = 0;
   bool reduces = false;
@@ -51,14 +53,14 @@ bool isWorthInlining(const Survey& survey, Node stage) {
     reduces = reduces || node.is(Op::Reduce);
     cost += costOf(node);
   }
-  const Use use = useOf(survey, stage);
+  const Use use = useOf(plan.survey(), stage);
   if (use.reads == 0) return false;
   const double repeats = use.evaluations / std::max(1.0, typicalCount(stage.shape().sources()));
   // A reduction goes only into its epilogue, whose loops can then be scheduled as its own.
   if (reduces) return use.reads == 1 && repeats <= 1 && use.plainIndices && !use.inReduction && !use.inScan;
-  if (repeats <= 1) return true;
   const bool isMatmulOperand = use.inReduction && repeats > static_cast<double>(2 * use.reads);
-  return cost * use.reads <= kCheapToRepeat && !isMatmulOperand;
+  const double freeRepeats = plan.target().isGpu() ? kFreeRepeatsOnGpu : 1;
+  return repeats <= 1 || (!isMatmulOperand && (repeats <= freeRepeats || cost * use.reads <= kCheapToRepeat));
 }
 
 void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared) {
@@ -66,8 +68,7 @@ void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared) {
   Names names = namesOf(plan.survey().stages());
   std::ranges::reverse(names);
   for (const std::string& name : names) {
-    if (!spared.contains(name) && isWorthInlining(plan.survey(), plan.value(name)))
-      plan.add({Verb::Inline, {name}});
+    if (!spared.contains(name) && isWorthInlining(plan, plan.value(name))) plan.add({Verb::Inline, {name}});
   }
 }
 

@@ -17,7 +17,15 @@ Result<> checkAxis(Node range, const Target& target) {
   const AxisKind kind = range.axisKind();
   if (isParallel(kind) && (kind == AxisKind::Thread) == target.isGpu()) {
     return fail(fmt::format("the target {} has no {} axes", target.name, name(kind)),
-                target.isGpu() ? "a GPU has `grid` and `block`" : "a CPU has `thread`");
+                target.isGpu() ? "a GPU has `grid`, `block` and `warp`" : "a CPU has `thread`");
+  }
+  if (kind == AxisKind::Warp && target.warpThreads == 0) {
+    return fail(fmt::format("the target {} has no warps of a known size", target.name),
+                "choose a device, which says what it has");
+  }
+  if (kind == AxisKind::Warp && range[0].asInteger() != target.warpThreads) {
+    return fail(fmt::format("the warp axis {} needs the extent {}", range.name(), target.warpThreads),
+                fmt::format("a count splits such an axis off: `warp AXIS {}`", target.warpThreads));
   }
   if (!isLane(kind) && kind != AxisKind::Block) return {};
   Bounds allowed{1, kind == AxisKind::Block ? target.blockThreads : kMostCopies};
@@ -53,30 +61,61 @@ Result<> checkLanes(Node node) {
   return {};
 }
 
-Result<> checkParallelLoops(Node closer) {
+/// The lanes of a warp work on one value at a time.
+Result<> checkWarpLoop(Node closer, Node warp) {
+  for (const Node range : closer.openRanges()) {
+    if (range.axisKind() == AxisKind::Warp || (closer.is(Op::Reduce) && isLane(range.axisKind()))) {
+      return fail(fmt::format("the warp axis {} is inside the {} axis {}", warp.name(),
+                              name(range.axisKind()), range.name()));
+    }
+  }
+  if (std::ranges::count(closer.loops(), AxisKind::Warp, &Node::axisKind) == 1) return {};
+  return fail(fmt::format("{} has another warp axis beside it", warp.name()));
+}
+
+Result<> checkParallelLoop(Node closer, size_t position) {
   const Nodes loops = closer.loops();
-  for (size_t i = 0; i < loops.size(); ++i) {
-    const AxisKind kind = loops[i].axisKind();
-    if (!isParallel(kind)) continue;
-    if (closer.is(Op::Reduce)) {
-      return fail(fmt::format("{} is reduced, so its iterations cannot run apart", loops[i].name()),
-                  "`factor` makes partial results that can");
-    }
-    if (isLocal(closer))
-      return fail(fmt::format("{} is staged inside another kernel, so it runs on that kernel's threads",
-                              closer.name()));
-    const bool afterGrid = i == 1 && kind == AxisKind::Block && loops[0].axisKind() == AxisKind::Grid;
-    if (i > 0 && !afterGrid) {
-      return fail(fmt::format("{} is a {} axis inside {}", loops[i].name(), name(kind), loops[i - 1].name()),
-                  "a kernel has one parallel axis of each kind, outermost; `merge` makes one of several");
-    }
+  const Node range = loops[position];
+  const AxisKind kind = range.axisKind();
+  if (closer.is(Op::Reduce) && kind != AxisKind::Warp) {
+    return fail(fmt::format("{} is reduced, so its iterations cannot run apart", range.name()),
+                "`factor` makes partial results that can");
+  }
+  if (closer.is(Op::Stage) && isLocal(closer) && (closer.space() != Space::Shared || !isInWorkgroup(kind))) {
+    return fail(
+        fmt::format("{} is staged inside another kernel, so it runs on that kernel's threads", closer.name()),
+        isInWorkgroup(kind) ? "a workgroup's threads can fill a value that is staged `in shared`" : "");
+  }
+  if (kind == AxisKind::Warp) return checkWarpLoop(closer, range);
+  if (position == 0 || (position == 1 && kind == AxisKind::Block && loops[0].axisKind() == AxisKind::Grid))
+    return {};
+  return fail(fmt::format("{} is a {} axis inside {}", range.name(), name(kind), loops[position - 1].name()),
+              "a value has one parallel axis of each kind, outermost; `merge` makes one of several");
+}
+
+Result<> checkShared(Node stage, const Target& target) {
+  if (!target.isGpu()) return fail(fmt::format("the target {} has no shared memory", target.name));
+  const Affine bytes = elementCount(stage.shape()) * stage.dtype().bytes();
+  if (!bytes.isConstant() || bytes.constant() > target.sharedBytes) {
+    return fail(fmt::format("{} would need more than the {} bytes of shared memory that {} has", stage.name(),
+                            target.sharedBytes, target.name),
+                "split a loop, and stage it at the outer part");
+  }
+  for (const Node range : stage.openRanges()) {
+    if (!isInWorkgroup(range.axisKind())) continue;
+    return fail(fmt::format("the shared value {} would differ from thread to thread along {}", stage.name(),
+                            range.name()),
+                "make the block and warp axes first, then stage it");
   }
   return {};
 }
 
 Result<> checkNode(Node node, const Survey& survey, const Target& target) {
   if (node.is(Op::Range)) KS_TRY(checkAxis(node, target));
-  if (node.is(Op::Stage) || node.is(Op::Reduce)) KS_TRY(checkParallelLoops(node));
+  for (size_t i = 0; i < node.loops().size() && !node.is(Op::End); ++i) {
+    if (isParallel(node.loops()[i].axisKind())) KS_TRY(checkParallelLoop(node, i));
+  }
+  if (node.is(Op::Stage) && node.space() == Space::Shared) KS_TRY(checkShared(node, target));
   if (node.is(Op::Scan) && (survey.nest().loopOf(node) != node[1] || node[1].axisKind() != AxisKind::Loop)) {
     return fail("a running value needs its axis whole, as its innermost plain loop");
   }

@@ -122,7 +122,7 @@ void reorder(LoopEdit& edit, Nodes ranges) {
 /// Tasks go outermost and the threads of a workgroup next, where the hardware has them.
 void hoistParallelLoops(std::vector<Node>& loops) {
   std::ranges::stable_sort(loops, {}, [](Node range) {
-    if (!isParallel(range.axisKind())) return 2;
+    if (!isParallel(range.axisKind()) || range.axisKind() == AxisKind::Warp) return 2;
     return range.axisKind() == AxisKind::Block ? 1 : 0;
   });
 }

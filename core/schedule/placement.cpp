@@ -8,26 +8,10 @@
 #include "ir/build.h"
 #include "schedule/apply.h"
 #include "schedule/region.h"
+#include "schedule/tabulate.h"
 
 namespace ks {
 namespace {
-
-/// Names for what one action adds, apart from each other and from those in the graph.
-class NewNames {
- public:
-  explicit NewNames(const Survey& survey) : survey_(survey) {}
-
-  std::string take(std::string_view base) {
-    std::string name = survey_.unusedName(base);
-    for (int count = 2; std::ranges::contains(taken_, name); ++count)
-      name = survey_.unusedName(fmt::format("{}{}", base, count));
-    return taken_.emplace_back(std::move(name));
-  }
-
- private:
-  const Survey& survey_;
-  std::vector<std::string> taken_;
-};
 
 Result<> checkMovable(Node value) {
   if (!value.is(Op::Stage)) return fail(fmt::format("{} is an input", value.name()));
@@ -88,7 +72,8 @@ struct Site {
   std::vector<Node> reads;
 };
 
-Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place) {
+Result<Site> findSite(const Survey& survey, Node tensor, const Action& action) {
+  const std::string& place = action.at;
   Site site;
   Node closer;
   if (const auto value = survey.value(place); value && value->is(Op::Stage)) {
@@ -101,6 +86,9 @@ Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place)
     closer = survey.nest().closer(*range);
     site.outer = survey.nest().path(*range);
   }
+  // A shared tile serves all the threads of a workgroup at once.
+  if (action.space == Space::Shared)
+    std::erase_if(site.outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
   const auto isInside = [&](Node node) {
     return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node));
   };
@@ -113,21 +101,22 @@ Result<Site> findSite(const Survey& survey, Node tensor, std::string_view place)
   return site;
 }
 
+/// Whether staging a tensor copies it, because it is in main memory already.
+bool isCopied(Node tensor) { return tensor.is(Op::Param) || tensor.space() == Space::Global; }
+
 /// The stage for one box of a stage or a param.
-Node makeTile(const Survey& survey, Node tensor, const std::vector<Interval>& region, Space space) {
+Node makeTile(Node tensor, std::string_view name, const std::vector<Interval>& region, Space space) {
   Graph& graph = tensor.graph();
-  const bool isInput = tensor.is(Op::Param);
-  const std::string name =
-      isInput ? survey.unusedName(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
-  StageParts parts = isInput ? StageParts() : StageParts(tensor);
+  const bool copies = isCopied(tensor);
+  StageParts parts = copies ? StageParts() : StageParts(tensor);
   std::vector<Node> extents;
   std::vector<Node> at;
   std::vector<Node> coordinates;
   for (const auto& [start, extent] : region) {
     Node counter = graph.index(0);
-    if (isInput && extent.asInteger() != 1) {
+    if (copies && extent.asInteger() != 1) {
       counter = parts.loops.emplace_back(graph.range(axisName(name, kValueAxes, at.size()), extent));
-    } else if (!isInput) {
+    } else if (!copies) {
       const Node old = parts.at[at.size()];
       if (extent.asInteger() != 1) counter = graph.copy(old, {&extent, 1});
       std::ranges::replace(parts.loops, old, counter);
@@ -137,7 +126,7 @@ Node makeTile(const Survey& survey, Node tensor, const std::vector<Interval>& re
     coordinates.push_back((start + counter).node(graph));
   }
   std::erase(parts.loops, graph.index(0));
-  parts.value = isInput ? indexInto(tensor, coordinates) : valueAt(tensor, coordinates);
+  parts.value = copies ? indexInto(tensor, coordinates) : valueAt(tensor, coordinates);
   parts.shape = graph.tuple(extents);
   parts.at = graph.tuple(at);
   parts.gate = graph.boolean(true);
@@ -145,48 +134,35 @@ Node makeTile(const Survey& survey, Node tensor, const std::vector<Interval>& re
 }
 
 Result<Change> stageValue(const Survey& survey, Node tensor, const Action& action) {
-  if (tensor.is(Op::Stage)) KS_TRY(checkMovable(tensor));
-  const auto site = findSite(survey, tensor, action.at);
+  const bool copies = isCopied(tensor);
+  if (!copies) KS_TRY(checkMovable(tensor));
+  const auto site = findSite(survey, tensor, action);
   if (!site) return std::unexpected(site.error());
-  if (tensor.is(Op::Stage) && site->reads.size() < survey.readsOf(tensor).size()) {
+  if (!copies && site->reads.size() < survey.readsOf(tensor).size()) {
     return fail(fmt::format("{} is also read outside {}", tensor.name(), action.at),
                 "stage all of its readers there first, or `cut` it");
   }
-  const std::vector<Interval> region = inferRegion(tensor, site->reads, site->outer);
-  const Node tile = makeTile(survey, tensor, region, action.inRegisters ? Space::Register : Space::Cache);
+  NewNames names(survey);
   Replacements moved;
-  for (const Node read : site->reads) {
-    std::vector<Node> sources{tile};
-    for (const Interval& interval : region)
-      sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
-    moved[read] = tile.graph().copy(read, sources);
+  Node tile;
+  const auto groups = copies ? groupNeighbours(site->reads, site->outer) : std::vector(1, site->reads);
+  for (const std::vector<Node>& reads : groups) {
+    const std::vector<Interval> region = inferRegion(tensor, reads, site->outer);
+    const std::string name =
+        copies ? names.take(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
+    tile = makeTile(tensor, name, region, action.space);
+    for (const Node read : reads) {
+      std::vector<Node> sources{tile};
+      for (const Interval& interval : region)
+        sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
+      moved[read] = tile.graph().copy(read, sources);
+    }
   }
   return Change{tensor, tile, substitute(survey.root(), moved), std::string(tile.name())};
 }
 
-/// A stage with one axis for each of `ranges`, which holds `value` for each of their iterations. Lanes
-/// stay lanes.
-Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, Space space) {
-  Graph& graph = value.graph();
-  StageParts parts;
-  Replacements counters;
-  std::vector<Node> extents;
-  for (const Node range : ranges) {
-    const std::string_view letters = range.name().substr(range.name().rfind('.') + 1);
-    const AxisKind kind = isLane(range.axisKind()) ? range.axisKind() : AxisKind::Loop;
-    counters[range] = parts.loops.emplace_back(
-        graph.range(names.take(fmt::format("{}.{}", name, letters)), range[0], kind));
-    extents.push_back(range[0]);
-  }
-  parts.value = bindRanges(value, counters);
-  parts.shape = graph.tuple(extents);
-  parts.at = graph.tuple(parts.loops);
-  parts.gate = graph.boolean(true);
-  return parts.make(name, space);
-}
-
 Result<Change> packValue(const Survey& survey, Node tensor, const Action& action) {
-  auto site = findSite(survey, tensor, action.at);
+  auto site = findSite(survey, tensor, action);
   if (!site) return std::unexpected(site.error());
   // In `a @ a.T`, it is the read along the vector that wants packing.
   const auto isVectorRead = [](Node read) {
@@ -204,7 +180,7 @@ Result<Change> packValue(const Survey& survey, Node tensor, const Action& action
     }
     inner = survey.inNestOrder(inner);
     packed[read] = indexInto(
-        tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, Space::Cache),
+        tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, action.space),
         inner);
   }
   const Node first = site->reads[0];
@@ -212,29 +188,9 @@ Result<Change> packValue(const Survey& survey, Node tensor, const Action& action
                 std::string(packed[first][0].name())};
 }
 
-Result<Change> factorAxis(const Survey& survey, std::string_view axis) {
-  const auto range = survey.axis(axis);
-  if (!range) return std::unexpected(range.error());
-  const Node reduce = survey.nest().closer(*range);
-  if (!reduce.is(Op::Reduce) || reduce.dtype().isVoid() || reduce.loops().size() < 2) {
-    return fail(fmt::format("{} is not one of several axes of a reduction", axis),
-                "`split` a reduction's axis first");
-  }
-  Graph& graph = reduce.graph();
-  std::vector<Node> others(std::from_range, reduce.sources());
-  std::erase(others, *range);
-  const std::vector<Node> axes = joined({*range}, survey.inNestOrder({std::from_range, reduce.openRanges()}));
-  NewNames names(survey);
-  const std::string name = names.take(fmt::format("{}_partial", axis.substr(0, axis.rfind('.'))));
-  const Node partial = tabulate(names, name, graph.copy(reduce, others), axes, Space::Undecided);
-  const Node total = graph.copy(reduce, std::array{indexInto(partial, axes), *range});
-  return Change{reduce, total, substitute(survey.root(), {{reduce, total}}), name};
-}
-
 }  // namespace
 
 Result<Change> placeValue(const Survey& survey, const Action& action) {
-  if (action.verb == Verb::Factor) return factorAxis(survey, action.operands[0]);
   const Result<Node> value = survey.value(action.operands[0]);
   if (!value) return std::unexpected(value.error());
   switch (action.verb) {

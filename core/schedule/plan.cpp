@@ -1,5 +1,7 @@
 #include "schedule/plan.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "rewrite/rewriter.h"
@@ -12,6 +14,12 @@ Node known(const Result<Node>& found) {
   return *found;
 }
 
+Result<Change> applyAction(const Survey& survey, const Action& action) {
+  if (action.verb <= Verb::Pack) return placeValue(survey, action);
+  if (action.verb <= Verb::Skew) return changeLayout(survey, action);
+  return action.verb == Verb::Factor ? factorAxis(survey, action) : changeLoops(survey, action);
+}
+
 }  // namespace
 
 Result<> Plan::attempt(const Action& action) {
@@ -21,8 +29,7 @@ Result<> Plan::attempt(const Action& action) {
     return std::unexpected(std::move(why));
   };
   const NodeId firstNew = survey_->root().graph().size();
-  const bool movesValue = action.verb <= Verb::Pack || action.verb == Verb::Factor;
-  auto change = movesValue ? placeValue(*survey_, action) : changeLoops(*survey_, action);
+  auto change = applyAction(*survey_, action);
   if (!change) return refuse(change.error());
   auto next = std::make_unique<Survey>(change->root);
   if (const auto legal = checkLoops(*next, target_); !legal) return refuse(legal.error());
@@ -36,6 +43,25 @@ std::string Plan::add(const Action& action) {
   if (const auto done = attempt(action); !done)
     throw InternalError("the default schedule is legal, but " + done.error().message);
   return entries_.back().change.made;
+}
+
+Names Plan::addValues(const Action& action) {
+  const Names known = namesOf(survey_->stages());
+  add(action);
+  Names made = namesOf(survey_->stages());
+  std::erase_if(made, [&](const std::string& name) { return std::ranges::contains(known, name); });
+  return made;
+}
+
+std::string Plan::merge(const Names& axes) {
+  if (axes.size() > 1) add({Verb::Merge, axes});
+  return axes[0];
+}
+
+void Plan::order(const Names& axes) {
+  Names present = namesOf(survey_->nest().closer(axis(axes[0])).loops());
+  std::erase_if(present, [&](const std::string& name) { return !std::ranges::contains(axes, name); });
+  if (present != axes) add({Verb::Reorder, axes});
 }
 
 Node Plan::value(std::string_view name) const { return known(survey_->value(name)); }

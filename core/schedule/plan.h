@@ -7,6 +7,8 @@
 
 namespace ks {
 
+using Names = std::vector<std::string>;
+
 class Plan {
  public:
   struct Entry {
@@ -20,6 +22,11 @@ class Plan {
   Result<> attempt(const Action& action);
   /// Applies an action of a default schedule, which must be legal. Returns the name of what it made.
   std::string add(const Action& action);
+  /// The same, for an action that may make several values.
+  Names addValues(const Action& action);
+  /// These add no action where there is nothing to do. `merge` returns the merged axis.
+  std::string merge(const Names& axes);
+  void order(const Names& axes);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   /// Of the graph after the last action. The next action ends its life.
@@ -35,8 +42,6 @@ class Plan {
   Target target_;
   std::vector<Entry> entries_;
 };
-
-using Names = std::vector<std::string>;
 
 Names namesOf(Nodes nodes);
 

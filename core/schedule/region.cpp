@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/build.h"
+#include "schedule/cost.h"
 #include "schedule/survey.h"
 
 namespace ks {
@@ -13,18 +14,21 @@ constexpr int64_t kMostPadding = 1024;
 /// An interval longer than this comes from the bounds of a run-time size.
 constexpr int64_t kLongestInterval = int64_t{1} << 24;
 
+Affine stillPart(const Affine& index, Nodes outer) {
+  return index.only([&](Node atom) {
+    return std::ranges::all_of(atom.openRanges(),
+                               [&](Node range) { return std::ranges::contains(outer, range); });
+  });
+}
+
 /// Each index is a part that stands still plus a part that moves between constants. The interval exists
 /// if the part that stands still is the same in all.
 std::optional<Interval> narrowInterval(Nodes reads, size_t axis, Nodes outer, Node extent) {
-  const auto standsStill = [&](Node atom) {
-    return std::ranges::all_of(atom.openRanges(),
-                               [&](Node range) { return std::ranges::contains(outer, range); });
-  };
-  const Affine still = Affine(reads[0][1 + axis]).only(standsStill);
+  const Affine still = stillPart(reads[0][1 + axis], outer);
   Bounds moving{INT64_MAX, INT64_MIN};
   for (const Node read : reads) {
     const Affine index = read[1 + axis];
-    if (index.only(standsStill) != still) return std::nullopt;
+    if (stillPart(index, outer) != still) return std::nullopt;
     const Bounds bounds = (index - still).bounds();
     moving = {std::min(moving.lo, bounds.lo), std::max(moving.hi, bounds.hi)};
   }
@@ -52,6 +56,24 @@ std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer) {
     region.push_back(fixed ? whole : narrowInterval(reads, axis, outer, extent).value_or(whole));
   }
   return region;
+}
+
+std::vector<std::vector<Node>> groupNeighbours(Nodes reads, Nodes outer) {
+  std::vector<std::vector<Node>> groups;
+  for (const Node read : reads) {
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<Node>& others) {
+      return std::ranges::equal(read.sources().subspan(1), others[0].sources().subspan(1),
+                                [&](Node a, Node b) { return stillPart(a, outer) == stillPart(b, outer); });
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(read);
+  }
+  return groups;
+}
+
+double typicalCount(const std::vector<Interval>& region) {
+  double count = 1;
+  for (const Interval& interval : region) count *= static_cast<double>(typical(interval.extent));
+  return count;
 }
 
 }  // namespace ks

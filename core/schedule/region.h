@@ -17,4 +17,10 @@ struct Interval {
 /// narrowed, it is the whole axis. In a padded tile it may reach beyond the tensor.
 std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer);
 
+/// The reads in groups that move together with the `outer` ranges. `a @ a.T` has two, and a stencil one.
+std::vector<std::vector<Node>> groupNeighbours(Nodes reads, Nodes outer);
+
+/// The elements in a box, with middling run-time sizes.
+double typicalCount(const std::vector<Interval>& region);
+
 }  // namespace ks

@@ -83,7 +83,7 @@ std::vector<Node> bodyOf(Node stage, Op op) {
   return nodes;
 }
 
-bool isLocal(Node stage) { return stage.space() == Space::Cache || stage.space() == Space::Register; }
+bool isLocal(Node stage) { return stage.space() >= Space::Cache; }
 
 bool isUnscheduled(Node stage) {
   const StageParts parts(stage);

@@ -7,7 +7,7 @@ function(python_test name script)
     ENVIRONMENT "KERNELSCOPE=$<TARGET_FILE:kernelscope>" SKIP_RETURN_CODE 77)
 endfunction()
 
-set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py)
+set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/tiled.py)
 set(speed ${PROJECT_SOURCE_DIR}/tests/bench/kernels/speed.py)
 
 foreach(device interp ptx-sim vulkan)

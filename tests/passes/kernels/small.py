@@ -26,7 +26,11 @@ def matmul_i32(a: i32[3, 6], b: i32[6, 16]):
     return a @ b
 
 
-def matmul_sized(a: f32["m", "n"], b: f32["n", "m"]):
+def matmul_sized(a: f32["m", "n"], b: f32["n", 3]):
+    return a @ b
+
+
+def matmul_tiled(a: f32[8, 20], b: f32[20, 8]):
     return a @ b
 
 

@@ -32,10 +32,5 @@ int64_t vectorLanes(const Plan& plan, Node stage);
 int64_t wantedTasks(const Plan& plan);
 /// The first of a value's real loops, as many as give enough tasks.
 Names outerLoopsForTasks(const Plan& plan, Node stage);
-/// The size, at most `most`, that cuts `extent` into the fewest pieces and pads it least.
-int64_t evenPiece(int64_t extent, int64_t most);
-/// The values without a place yet that a stage reads, directly or through each other.
-std::vector<Node> unplacedProducers(Node stage);
-bool isContraction(Node stage);
 
 }  // namespace ks

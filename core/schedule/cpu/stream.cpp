@@ -5,8 +5,9 @@
 
 #include "ir/affine.h"
 #include "ir/build.h"
+#include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/cpu_loops.h"
+#include "schedule/cpu/loops.h"
 
 namespace ks {
 namespace {
@@ -20,39 +21,19 @@ constexpr int64_t kRowsPerTile = 24;
 constexpr int64_t kVectorsPerChunk = 128;
 constexpr int64_t kCacheLineBytes = 64;
 
-/// Whether one step along `outer` goes as far as all of `inner`, in every read and in the result.
-bool areContiguous(Node stage, Node outer, Node inner) {
-  std::vector<Affine> offsets{flatOffset(stage.shape(), StageParts(stage).at.sources())};
-  for (const Node node : bodyOf(stage)) {
-    if (node.is(Op::Index)) {
-      if (node[0].is(Op::Stage) && node[0].space() == Space::Undecided && node.dependsOn(inner)) return false;
-      offsets.push_back(flatOffset(node[0].shape(), node.sources().subspan(1)));
-    } else if (!node.dtype().isIndex() && node.size() > 0 && node[0].dtype().isIndex()) {
-      offsets.emplace_back(node[0]);  // A counter that is used as a number.
-    }
-  }
-  return std::ranges::all_of(offsets, [&](const Affine& offset) {
-    const auto step = offset.stride(inner);
-    return step &&
-           offset.only([&](Node atom) { return atom.dependsOn(outer); }) == Affine(outer) * inner[0] * *step;
-  });
-}
-
 class StreamPlanner {
  public:
   StreamPlanner(Plan& plan, const Job& job) : plan_(plan), job_(job), lanes_(vectorLanes(plan, stage())) {}
 
   Arrangement arrange() {
     if (!bodyOf(stage(), Op::Scan).empty()) return arrangeScan();
-    for (const std::string& axis : firstAxesOfReductions())
-      mergeContiguous(plan_.survey().nest().closer(plan_.axis(axis)).loops());
-    mergeContiguous(stage().loops());
+    mergeContiguousLoops(plan_, job_.value);
     const bool alongReductions = readsAlongReductions();
     if (job_.isKernel() && job_.shared && shareLongReductions(alongReductions)) return result_;
 
     Names loops = namesOf(stage().loops());
     if (alongReductions) {
-      for (const std::string& axis : firstAxesOfReductions()) vectorizeReduction(axis);
+      for (const std::string& axis : firstAxesOfReductions(stage())) vectorizeReduction(axis);
     } else if (!loops.empty()) {
       vectorizeResult(loops);
     }
@@ -63,29 +44,6 @@ class StreamPlanner {
  private:
   [[nodiscard]] Node stage() const { return plan_.value(job_.value); }
   [[nodiscard]] int64_t extent(const std::string& axis) const { return typical(plan_.axis(axis)[0]); }
-
-  [[nodiscard]] Names firstAxesOfReductions() const {
-    Names axes;
-    for (const Node reduce : bodyOf(stage(), Op::Reduce)) axes.emplace_back(reduce.loops()[0].name());
-    return axes;
-  }
-
-  /// One long loop has one ragged end, where many short ones have one each.
-  void mergeContiguous(Nodes loops) {
-    if (loops.size() < 2) return;
-    size_t first = loops.size() - 1;
-    while (first > 0 && areContiguous(stage(), loops[first - 1], loops[first])) --first;
-    if (first + 1 < loops.size()) plan_.add({Verb::Merge, namesOf(loops.subspan(first))});
-  }
-
-  /// How well reads suit a vector along `range`: those that are contiguous less those that are scattered.
-  static int contiguity(Node closer, Node range) {
-    int score = 0;
-    for (const Node read : bodyOf(closer, Op::Index)) {
-      if (read.dependsOn(range)) score += strideOf(read, range) == 1 ? 1 : -1;
-    }
-    return score;
-  }
 
   [[nodiscard]] bool readsAlongReductions() const {
     const std::vector<Node> reduces = bodyOf(stage(), Op::Reduce);
@@ -103,16 +61,15 @@ class StreamPlanner {
   bool shareLongReductions(bool alongReductions) {
     const double perTask = alongReductions ? 1 : static_cast<double>(lanes_ * kAccumulators);
     if (iterations(stage().loops()) >= perTask * static_cast<double>(wantedTasks(plan_))) return false;
-    for (const std::string& axis : firstAxesOfReductions()) {
+    for (const std::string& axis : firstAxesOfReductions(stage())) {
       const Node reduce = plan_.survey().nest().closer(plan_.axis(axis));
       const Node first = reduce.loops()[0];
       const double inner =
           iterations(reduce.loops().subspan(1)) * (alongReductions ? 1 : iterations(stage().loops()));
       const auto size = std::max<int64_t>(1, static_cast<int64_t>(kTermsPerTask / inner));
-      const bool isPartial = job_.value.ends_with("_partial");
-      if (isPartial || first[0].bounds().hi < 4 * size || !unplacedProducers(reduce).empty()) continue;
-      if (size > 1 || reduce.loops().size() == 1) plan_.add({Verb::Split, {axis}, size});
-      result_.added.push_back(plan_.add({Verb::Factor, {axis}}));
+      if (first[0].bounds().hi < 4 * size || !unplacedProducers(reduce).empty()) continue;
+      result_.added.push_back(
+          plan_.add({Verb::Factor, {axis}, size > 1 || reduce.loops().size() == 1 ? size : 0}));
     }
     if (result_.added.empty()) return false;
     const Names added = result_.added;
@@ -146,7 +103,7 @@ class StreamPlanner {
   }
 
   void vectorizeResult(const Names& loops) {
-    const Node across = transposedAxis();
+    const Node across = transposedAxis(stage(), lanes_);
     vectorize(loops.back());
     if (!bodyOf(stage(), Op::Reduce).empty()) {
       unroll(loops.back(), kAccumulators);
@@ -160,23 +117,10 @@ class StreamPlanner {
     }
   }
 
-  /// The outer axis along which a read is contiguous, if that read is scattered along the last.
-  [[nodiscard]] Node transposedAxis() const {
-    const Nodes loops = stage().loops();
-    for (const Node read : bodyOf(stage(), Op::Index)) {
-      if (!read.dependsOn(loops.back()) || std::abs(strideOf(read, loops.back()).value_or(lanes_)) < lanes_)
-        continue;
-      for (const Node loop : loops.first(loops.size() - 1)) {
-        if (strideOf(read, loop) == 1 && typical(loop[0]) >= lanes_) return loop;
-      }
-    }
-    return {};
-  }
-
   /// Whether a producer would be computed again, or badly, if it were staged one row at a time.
   [[nodiscard]] bool wantsRowTiles() const {
     return std::ranges::any_of(unplacedProducers(stage()), [&](Node producer) {
-      if (isContraction(producer)) return true;
+      if (findContraction(producer)) return true;
       const std::vector<Node> reads = plan_.survey().readsOf(producer);
       return reads.size() > plan_.survey().readersOf(producer).size();
     });
@@ -204,6 +148,13 @@ class StreamPlanner {
 
   /// The running axis stays a plain loop, innermost. Its neighbours can be lanes and tasks.
   Arrangement arrangeScan() {
+    const Node along = bodyOf(stage(), Op::Scan)[0][1];
+    const bool fewLines =
+        iterations(stage().loops()) < iterations({&along, 1}) * static_cast<double>(plan_.target().cores);
+    if (job_.isKernel() && job_.shared && fewLines && along[0].bounds().hi >= 4 * kTermsPerTask &&
+        canFactorScan(stage())) {
+      result_.added = plan_.addValues({Verb::Factor, {std::string(along.name())}, kTermsPerTask});
+    }
     const std::vector<Node> scans = bodyOf(stage(), Op::Scan);
     std::vector<Node> others(std::from_range, stage().loops());
     for (const Node scan : scans) std::erase(others, scan[1]);

@@ -1,51 +1,16 @@
-/// The default CPU schedule for a contraction: a reduction in which one operand is shared by the rows of
-/// the result and another by its columns. Matrix products, convolutions and distance tables all are.
+/// The default CPU schedule for a contraction: a register tile, and packed panels.
 
 #include <algorithm>
 
+#include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/cpu_loops.h"
+#include "schedule/cpu/loops.h"
 
 namespace ks {
 namespace {
 
 /// The row tiles that share one pass over the columns, when the rows' operand is computed on the way.
 constexpr int64_t kTilesPerRowBlock = 4;
-
-struct Contraction {
-  Node rows;
-  Node columns;  ///< The last axis, along which the result is contiguous.
-  double depth;
-  std::vector<Node> rowReads;     ///< Broadcast along the columns.
-  std::vector<Node> columnReads;  ///< Shared by the rows.
-};
-
-std::optional<Contraction> contractionOver(Node stage, Node reduce, Node rows) {
-  Contraction found{rows, stage.loops().back(), iterations(reduce.loops())};
-  for (const Node read : bodyOf(reduce, Op::Index)) {
-    if (std::ranges::none_of(reduce.loops(), [&](Node range) { return read.dependsOn(range); })) continue;
-    const bool onRows = read.dependsOn(rows);
-    const bool onColumns = read.dependsOn(found.columns);
-    if (onRows != onColumns) (onRows ? found.rowReads : found.columnReads).push_back(read);
-  }
-  if (found.rowReads.empty() || found.columnReads.empty()) return std::nullopt;
-  return found;
-}
-
-/// The one with the most rows.
-std::optional<Contraction> findContraction(Node stage) {
-  if (stage.loops().size() < 2 || !bodyOf(stage, Op::Scan).empty()) return std::nullopt;
-  std::optional<Contraction> best;
-  for (const Node reduce : bodyOf(stage, Op::Reduce)) {
-    for (const Node rows : stage.loops().first(stage.loops().size() - 1)) {
-      if (best && typical(rows[0]) <= typical(best->rows[0])) continue;
-      if (auto found = contractionOver(stage, reduce, rows)) best = std::move(found);
-    }
-  }
-  return best;
-}
-
-int64_t pieces(int64_t extent, int64_t size) { return (extent + size - 1) / size; }
 
 struct Tile {
   int64_t rows = 1;
@@ -132,7 +97,8 @@ class ContractionPlanner {
 
   /// How many slices of an operand, each `width` wide and as deep as the reduction, fill half of L2.
   [[nodiscard]] int64_t slicesInCache(Node read, int64_t width) const {
-    const double bytes = contraction_.depth * static_cast<double>(width * read.dtype().bytes());
+    const double bytes =
+        iterations(contraction_.reduce.loops()) * static_cast<double>(width * read.dtype().bytes());
     return std::max<int64_t>(1,
                              static_cast<int64_t>(static_cast<double>(plan_.target().l2Bytes) / 2 / bytes));
   }
@@ -146,9 +112,7 @@ class ContractionPlanner {
   void order(std::initializer_list<Names> groups) {
     Names wanted;
     for (const Names& group : groups) wanted.append_range(group);
-    Names present = namesOf(plan_.value(job_.value).loops());
-    std::erase_if(present, [&](const std::string& axis) { return !std::ranges::contains(wanted, axis); });
-    if (present != wanted) plan_.add({Verb::Reorder, wanted});
+    plan_.order(wanted);
   }
 
   /// Each task packs a panel of columns that stays in L2, and runs all the rows past it.
@@ -179,17 +143,14 @@ class ContractionPlanner {
   /// Packing pays if the lanes are scattered, or if several row tiles read the copy.
   void packColumns(const std::string& place) {
     const bool reused = !job_.isKernel() || count(moreRows_) * extent(rows_) > 2;
-    const Names known = namesOf(plan_.survey().stages());
     Names operands;
     for (const Node read : contraction_.columnReads) {
       const bool contiguous = strideOf(read, contraction_.columns) == 1;
       const bool hasName = read[0].is(Op::Param) || read[0].is(Op::Stage);
       if ((contiguous && !reused) || !hasName || std::ranges::contains(operands, read[0].name())) continue;
       operands.emplace_back(read[0].name());
-      plan_.add({.verb = Verb::Pack, .operands = {operands.back()}, .at = place});
-    }
-    for (const std::string& name : namesOf(plan_.survey().stages())) {
-      if (!std::ranges::contains(known, name)) result_.added.push_back(name);
+      result_.added.append_range(
+          plan_.addValues({.verb = Verb::Pack, .operands = {operands.back()}, .at = place}));
     }
   }
 
@@ -206,8 +167,6 @@ class ContractionPlanner {
 };
 
 }  // namespace
-
-bool isContraction(Node stage) { return findContraction(stage).has_value(); }
 
 std::optional<Arrangement> arrangeContraction(Plan& plan, const Job& job) {
   const auto contraction = findContraction(plan.value(job.value));

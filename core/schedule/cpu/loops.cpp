@@ -1,4 +1,4 @@
-#include "schedule/cpu_loops.h"
+#include "schedule/cpu/loops.h"
 
 #include <algorithm>
 
@@ -28,20 +28,6 @@ Names outerLoopsForTasks(const Plan& plan, Node stage) {
     if (iterations(loops) >= static_cast<double>(wantedTasks(plan))) break;
   }
   return namesOf(loops);
-}
-
-int64_t evenPiece(int64_t extent, int64_t most) {
-  if (extent <= 1 || most <= 1) return 1;
-  const int64_t pieces = (extent + most - 1) / most;
-  return (extent + pieces - 1) / pieces;
-}
-
-std::vector<Node> unplacedProducers(Node stage) {
-  const auto isUnplaced = [](Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; };
-  std::vector<Node> producers =
-      topologicalOrder(stage[0], [&](Node node) { return !node.shape() || isUnplaced(node); });
-  std::erase_if(producers, std::not_fn(isUnplaced));
-  return producers;
 }
 
 }  // namespace ks

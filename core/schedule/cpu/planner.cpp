@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <map>
 
+#include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/cpu_loops.h"
+#include "schedule/cpu/loops.h"
 #include "schedule/defaults.h"
 #include "schedule/region.h"
 
@@ -25,7 +26,7 @@ class CpuPlanner {
       pending_.pop_back();
       const Node stage = plan_.value(name);
       if (isLocal(stage) || !wantsSchedule(stage)) continue;
-      if (isWorthInlining(plan_.survey(), stage)) {
+      if (isWorthInlining(plan_, stage)) {
         plan_.add({Verb::Inline, {name}});
       } else {
         arrange(place(name));
@@ -33,8 +34,7 @@ class CpuPlanner {
     }
     // Last, because a value cannot be staged between loops that have been merged.
     for (const auto& [kernel, tasks] : tasks_) {
-      if (tasks.size() > 1) plan_.add({Verb::Merge, tasks});
-      plan_.add({Verb::Thread, {tasks[0]}});
+      plan_.add({Verb::Thread, {plan_.merge(tasks)}});
     }
   }
 
@@ -76,12 +76,11 @@ class CpuPlanner {
     const Node stage = plan_.value(name);
     std::vector<Node> loops(std::from_range, stage.loops());
     std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
-    const Names before = namesOf(loops);
     if (!ownKernel) {
       std::ranges::stable_sort(
           loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });
     }
-    if (namesOf(loops) != before) plan_.add({Verb::Reorder, namesOf(loops)});
+    if (!loops.empty()) plan_.order(namesOf(loops));
     if (ownKernel && !loops.empty() && isWorthSharing(stage)) tasks_[name] = outerLoopsForTasks(plan_, stage);
   }
 
@@ -117,12 +116,12 @@ class CpuPlanner {
     if (taskDepth > 0 && (loops.size() < taskDepth || loops[0].name() != tasks->second[0]))
       return std::nullopt;
 
-    const double needed = sizeOf(inferRegion(stage, reads, {}));
+    const double needed = typicalCount(inferRegion(stage, reads, {}));
     std::optional<std::string> site;
     for (size_t depth = taskDepth; depth <= loops.size(); ++depth) {
       const Nodes outer = Nodes(loops).first(depth);
       const std::vector<Interval> region = inferRegion(stage, reads, outer);
-      const double size = sizeOf(region);
+      const double size = typicalCount(region);
       const double bytes = size * stage.dtype().bytes();
       if (size * iterations(outer.first(std::max(taskDepth, deepestUse(region, outer)))) >
           needed * kMostRepeats)
@@ -132,12 +131,6 @@ class CpuPlanner {
       if (2 * bytes <= static_cast<double>(plan_.target().l1Bytes)) break;
     }
     return site;
-  }
-
-  static double sizeOf(const std::vector<Interval>& region) {
-    double size = 1;
-    for (const Interval& interval : region) size *= static_cast<double>(typical(interval.extent));
-    return size;
   }
 
   /// How many of the loops run outside a tile: it moves out of those that its region does not depend on.

@@ -1,0 +1,115 @@
+#include "schedule/access.h"
+
+#include <algorithm>
+
+#include "ir/build.h"
+#include "schedule/cost.h"
+
+namespace ks {
+namespace {
+
+bool isUnplaced(Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; }
+
+std::optional<Contraction> contractionOver(Node stage, Node reduce, Node rows) {
+  Contraction found{reduce, rows, stage.loops().back()};
+  for (const Node read : bodyOf(reduce, Op::Index)) {
+    if (std::ranges::none_of(reduce.loops(), [&](Node range) { return read.dependsOn(range); })) continue;
+    const bool onRows = read.dependsOn(rows);
+    const bool onColumns = read.dependsOn(found.columns);
+    if (onRows != onColumns) (onRows ? found.rowReads : found.columnReads).push_back(read);
+  }
+  if (found.rowReads.empty() || found.columnReads.empty()) return std::nullopt;
+  return found;
+}
+
+/// Whether one step along `outer` goes as far as all of `inner`, in every read and in the result.
+bool areContiguous(Node stage, Node outer, Node inner) {
+  std::vector<Affine> offsets{flatOffset(stage.shape(), StageParts(stage).at.sources())};
+  for (const Node node : bodyOf(stage)) {
+    if (node.is(Op::Index)) {
+      if (isUnplaced(node[0]) && node.dependsOn(inner)) return false;
+      offsets.push_back(offsetOf(node));
+    } else if (!node.dtype().isIndex() && node.size() > 0 && node[0].dtype().isIndex()) {
+      offsets.emplace_back(node[0]);  // A counter that is used as a number.
+    }
+  }
+  return std::ranges::all_of(offsets, [&](const Affine& offset) {
+    const auto step = offset.stride(inner);
+    return step &&
+           offset.only([&](Node atom) { return atom.dependsOn(outer); }) == Affine(outer) * inner[0] * *step;
+  });
+}
+
+void mergeContiguous(Plan& plan, Node stage, Nodes loops) {
+  if (loops.size() < 2) return;
+  size_t first = loops.size() - 1;
+  while (first > 0 && areContiguous(stage, loops[first - 1], loops[first])) --first;
+  plan.merge(namesOf(loops.subspan(first)));
+}
+
+}  // namespace
+
+Affine offsetOf(Node read) { return flatOffset(read[0].shape(), read.sources().subspan(1)); }
+
+std::optional<int64_t> strideOf(Node read, Node range) { return offsetOf(read).stride(range); }
+
+int contiguity(Node closer, Node range) {
+  int score = 0;
+  for (const Node read : bodyOf(closer, Op::Index)) {
+    if (read.dependsOn(range)) score += strideOf(read, range) == 1 ? 1 : -1;
+  }
+  return score;
+}
+
+Node transposedAxis(Node stage, int64_t length) {
+  const Nodes loops = stage.loops();
+  for (const Node read : bodyOf(stage, Op::Index)) {
+    if (!read.dependsOn(loops.back()) || std::abs(strideOf(read, loops.back()).value_or(length)) < length)
+      continue;
+    for (const Node loop : loops.first(loops.size() - 1)) {
+      if (strideOf(read, loop) == 1 && typical(loop[0]) >= length) return loop;
+    }
+  }
+  return {};
+}
+
+std::optional<Contraction> findContraction(Node stage) {
+  if (stage.loops().size() < 2 || !bodyOf(stage, Op::Scan).empty()) return std::nullopt;
+  std::optional<Contraction> best;
+  for (const Node reduce : bodyOf(stage, Op::Reduce)) {
+    for (const Node rows : stage.loops().first(stage.loops().size() - 1)) {
+      if (best && typical(rows[0]) <= typical(best->rows[0])) continue;
+      if (auto found = contractionOver(stage, reduce, rows)) best = std::move(found);
+    }
+  }
+  return best;
+}
+
+Names firstAxesOfReductions(Node stage) {
+  Names axes;
+  for (const Node reduce : bodyOf(stage, Op::Reduce)) axes.emplace_back(reduce.loops()[0].name());
+  return axes;
+}
+
+bool canFactorScan(Node stage) {
+  const auto isStaged = [](Node read) { return read[0].is(Op::Stage) && isLocal(read[0]); };
+  return stage[0].is(Op::Scan) && isUnscheduled(stage) && !isLocal(stage) &&
+         bodyOf(stage, Op::Scan).size() == 1 && bodyOf(stage, Op::Reduce).empty() &&
+         std::ranges::none_of(bodyOf(stage, Op::Index), isStaged);
+}
+
+std::vector<Node> unplacedProducers(Node stage) {
+  std::vector<Node> producers =
+      topologicalOrder(stage[0], [&](Node node) { return !node.shape() || isUnplaced(node); });
+  std::erase_if(producers, std::not_fn(isUnplaced));
+  return producers;
+}
+
+void mergeContiguousLoops(Plan& plan, const std::string& value) {
+  for (const std::string& axis : firstAxesOfReductions(plan.value(value))) {
+    mergeContiguous(plan, plan.value(value), plan.survey().nest().closer(plan.axis(axis)).loops());
+  }
+  mergeContiguous(plan, plan.value(value), plan.value(value).loops());
+}
+
+}  // namespace ks

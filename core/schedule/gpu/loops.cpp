@@ -1,0 +1,105 @@
+#include "schedule/gpu/loops.h"
+
+#include <algorithm>
+
+#include "ir/build.h"
+#include "schedule/access.h"
+#include "schedule/cost.h"
+#include "schedule/region.h"
+
+namespace ks::gpu {
+namespace {
+
+/// Loads that one thread has in flight, where none is wide.
+constexpr int64_t kElementsPerThread = 4;
+constexpr int64_t kMostUnrolledCopies = 16;
+/// A tile's size grows by less than this when it is skewed.
+constexpr double kSkewGrowth = 1.5;
+
+std::vector<Node> realLoops(Node stage) {
+  std::vector<Node> loops(std::from_range, stage.loops());
+  std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
+  return loops;
+}
+
+}  // namespace
+
+int64_t usualThreads(const Plan& plan) {
+  constexpr int64_t kUsual = 256;
+  return static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(kUsual, plan.target().blockThreads)));
+}
+
+int64_t widestBytes(Node closer) {
+  int widest = kF32.bytes();
+  for (const Node node : bodyOf(closer)) {
+    if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
+  }
+  return widest;
+}
+
+bool widenAccesses(Plan& plan, const std::string& axis) {
+  const Node range = plan.axis(axis);
+  const Node closer = plan.survey().nest().closer(range);
+  const int64_t lanes = kWidestAccess / widestBytes(closer);
+  const auto isAligned = [&](const Affine& offset) {
+    return offset.stride(range) == 0 || (offset.stride(range) == 1 && remainder(offset - range, lanes) == 0);
+  };
+  if (remainder(range[0], lanes) != 0) return false;
+  if (closer.is(Op::Stage) && !isAligned(flatOffset(closer.shape(), StageParts(closer).at.sources())))
+    return false;
+  if (!std::ranges::all_of(bodyOf(closer, Op::Index), isAligned, offsetOf)) return false;
+  plan.add({Verb::Vector, {axis}, lanes});
+  return true;
+}
+
+Names stageShared(Plan& plan, const std::string& operand, const std::string& place, int64_t& room) {
+  const Node tensor = plan.value(operand);
+  const LoopNest& nest = plan.survey().nest();
+  std::vector<Node> outer = nest.path(plan.axis(place));
+  std::vector<Node> reads = bodyOf(nest.closer(outer.back()), Op::Index);
+  std::erase_if(outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
+  std::erase_if(reads, [&](Node read) { return read[0] != tensor; });
+  double bytes = 0;
+  for (const std::vector<Node>& group : groupNeighbours(reads, outer)) {
+    const std::vector<Interval> region = inferRegion(tensor, group, outer);
+    if (!std::ranges::all_of(region, [](const Interval& interval) { return interval.extent.is(Op::Const); }))
+      return {};
+    bytes += typicalCount(region) * tensor.dtype().bytes();
+  }
+  if (reads.empty() || bytes * kSkewGrowth > static_cast<double>(room)) return {};
+  room -= static_cast<int64_t>(bytes * kSkewGrowth);
+  if (tensor.is(Op::Stage) && tensor.space() == Space::Undecided) plan.add({Verb::Cut, {operand}});
+  return plan.addValues({.verb = Verb::Stage, .operands = {operand}, .at = place, .space = Space::Shared});
+}
+
+void fillTile(Plan& plan, const std::string& tile, int64_t threads) {
+  const Names loops = namesOf(plan.value(tile).loops());
+  if (loops.empty()) return;
+  widenAccesses(plan, loops.back());
+  const std::string axis = plan.merge(loops);
+  plan.add({Verb::Block, {axis}, threads});
+  const int64_t rounds = typical(plan.axis(axis)[0]);
+  if (rounds > 1 && rounds <= kMostUnrolledCopies) plan.add({Verb::Unroll, {axis}});
+}
+
+void shareElements(Plan& plan, const std::string& value) {
+  Node stage = plan.value(value);
+  const std::vector<Node> scans = bodyOf(stage, Op::Scan);
+  const bool isPlentiful = iterations(stage.loops()) >=
+                           static_cast<double>(plan.target().cores * usualThreads(plan) * kElementsPerThread);
+  const bool maps = scans.empty() && bodyOf(stage, Op::Reduce).empty() && !stage.loops().empty();
+  const bool wide = maps && widenAccesses(plan, std::string(stage.loops().back().name()));
+  std::vector<Node> loops = realLoops(plan.value(value));
+  for (const Node scan : scans) std::erase(loops, scan[1]);
+  if (loops.empty()) return;
+  const std::string axis = plan.merge(namesOf(loops));
+  const int64_t elements = std::min(plan.axis(axis)[0].bounds().hi, usualThreads(plan));
+  plan.add({Verb::Block,
+            {axis},
+            std::min(pieces(elements, kCoalescedThreads) * kCoalescedThreads, usualThreads(plan))});
+  if (maps && !wide && (isPlentiful || !plan.axis(axis)[0].is(Op::Const)))
+    plan.add({Verb::Unroll, {axis}, kElementsPerThread});
+  plan.add({Verb::Grid, {axis}});
+}
+
+}  // namespace ks::gpu

@@ -1,0 +1,35 @@
+/// How the default GPU schedule arranges the loops of one kernel.
+#pragma once
+
+#include "schedule/plan.h"
+
+namespace ks::gpu {
+
+inline constexpr int64_t kWidestAccess = 16;  ///< In bytes.
+/// The threads that make one memory request, and the banks of shared memory.
+inline constexpr int64_t kCoalescedThreads = 32;
+
+// Each of these returns false, and adds no action, if the value is not of its kind.
+
+/// Tiles of both operands in shared memory, and of the result in registers.
+bool tileContraction(Plan& plan, const std::string& value);
+/// A square in shared memory, which is read from main memory by rows and written by columns.
+bool tileTranspose(Plan& plan, const std::string& value);
+/// A warp or a workgroup for each row that is reduced, here or in a producer that then joins this kernel.
+bool shareRows(Plan& plan, const std::string& value);
+
+/// A thread for each element, or for each few. It suits any value.
+void shareElements(Plan& plan, const std::string& value);
+
+/// The threads of a workgroup, where nothing speaks for another number.
+int64_t usualThreads(const Plan& plan);
+/// The size of the widest type in a stage or a reduce.
+int64_t widestBytes(Node closer);
+/// Makes a vector of `axis` if every access along it is then wide and aligned. Returns whether it did.
+bool widenAccesses(Plan& plan, const std::string& axis);
+/// Stages an operand in shared memory if its tiles fit in `room` bytes, which they then take. Returns them.
+Names stageShared(Plan& plan, const std::string& operand, const std::string& place, int64_t& room);
+/// Has a workgroup's threads copy a tile, neighbouring threads neighbouring elements.
+void fillTile(Plan& plan, const std::string& tile, int64_t threads);
+
+}  // namespace ks::gpu

@@ -1,0 +1,188 @@
+/// The default GPU schedules that work on tiles in shared memory: contractions and transposes.
+
+#include <algorithm>
+
+#include "ir/build.h"
+#include "schedule/access.h"
+#include "schedule/cost.h"
+#include "schedule/gpu/loops.h"
+
+namespace ks::gpu {
+namespace {
+
+/// With fewer rows, columns or terms than this, a tile has too little to share.
+constexpr int64_t kShortestSide = 8;
+/// The terms of a reduction between two barriers.
+constexpr int64_t kTileDepth = 16;
+/// A memory sector holds this many 4-byte elements.
+constexpr int64_t kSectorElements = 8;
+
+/// Along the rows or the columns of a tile.
+struct Side {
+  int64_t threads;
+  int64_t each;  ///< The elements of one thread.
+
+  [[nodiscard]] int64_t length() const { return threads * each; }
+};
+
+struct Tile {
+  Side rows;
+  Side columns;
+
+  [[nodiscard]] int64_t threads() const { return rows.threads * columns.threads; }
+};
+
+/// The tile with which the busiest multiprocessor finishes first. A large one loads less for each product,
+/// and a small one leaves fewer multiprocessors idle.
+Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
+  constexpr auto kTiles = std::to_array<Tile>({{{16, 8}, {16, 8}},
+                                               {{8, 8}, {16, 8}},
+                                               {{16, 4}, {16, 8}},
+                                               {{16, 4}, {16, 4}},
+                                               {{8, 4}, {16, 4}},
+                                               {{8, 4}, {8, 4}},
+                                               {{8, 2}, {8, 2}},
+                                               {{4, 2}, {8, 2}}});
+  constexpr int64_t kSumBytes = 256;  // Of one thread's registers.
+  constexpr int64_t kBusyThreads =
+      128;  // With fewer, some of a multiprocessor's four schedulers have no warp.
+  const int64_t rows = typical(contraction.rows[0]);
+  const int64_t columns = typical(contraction.columns[0]);
+  const double batches = iterations(stage.loops()) / static_cast<double>(rows) / static_cast<double>(columns);
+  Tile best{{1, 1}, {1, 1}};
+  double soonest = std::numeric_limits<double>::infinity();
+  for (const Tile& tile : kTiles) {
+    const int64_t sums = tile.rows.each * tile.columns.each;
+    if (tile.threads() > plan.target().blockThreads || sums * widestBytes(contraction.reduce) > kSumBytes)
+      continue;
+    const double tiles = batches * static_cast<double>(pieces(rows, tile.rows.length()) *
+                                                       pieces(columns, tile.columns.length()));
+    const double threads =
+        std::ceil(tiles / static_cast<double>(plan.target().cores)) * static_cast<double>(tile.threads());
+    // One thread's work for one term, in products: its own, its reads of the tiles, and its share of filling
+    // them.
+    const int64_t work = sums + 2 * (tile.rows.each + tile.columns.each) +
+                         8 * (tile.rows.length() + tile.columns.length()) / tile.threads();
+    const double time = std::max<double>(threads, kBusyThreads) * static_cast<double>(work);
+    if (time < soonest) {
+      soonest = time;
+      best = tile;
+    }
+  }
+  return best;
+}
+
+/// A thread's elements come in runs of one wide access, and the threads' runs lie side by side. Returns the
+/// axis of the threads.
+std::string cutSide(Plan& plan, const std::string& axis, Side side, Verb runs, int64_t widest) {
+  const int64_t run = std::min(side.each, widest);
+  if (run > 1) plan.add({runs, {axis}, run});
+  std::string threads = plan.add({Verb::Split, {axis}, side.threads});
+  if (side.each > run) plan.add({Verb::Unroll, {axis}, side.each / run});
+  return threads;
+}
+
+/// Gives `threads` to a workgroup and the value's other loops to the grid. Returns the grid's axis.
+std::string launchTiles(Plan& plan, const std::string& value, const Names& threads) {
+  std::vector<Node> loops(std::from_range, plan.value(value).loops());
+  std::erase_if(loops, [&](Node range) {
+    return isLane(range.axisKind()) || std::ranges::contains(threads, range.name());
+  });
+  std::string grid = plan.merge(namesOf(loops));
+  plan.add({Verb::Grid, {grid}});
+  plan.add({Verb::Block, {plan.merge(threads)}});
+  return grid;
+}
+
+/// The names of the params and stages that some reads read, each once.
+Names operandsOf(Nodes reads) {
+  Names operands;
+  for (const Node read : reads) {
+    const bool hasName = read[0].is(Op::Param) || read[0].is(Op::Stage);
+    if (hasName && !std::ranges::contains(operands, read[0].name())) operands.emplace_back(read[0].name());
+  }
+  return operands;
+}
+
+/// Lays a tile out so that what a thread reads for one term is contiguous. If that transposes it, a warp
+/// copies four rows of one sector each, and the skew spreads those over all the banks.
+void layOutForThreads(Plan& plan, const std::string& name, int64_t widest) {
+  const Node tile = plan.value(name);
+  const Node read = plan.survey().readsOf(tile)[0];
+  const Nodes indices = read.sources().subspan(1);
+  const auto byThread = std::ranges::find_last_if(indices, [](Node index) {
+    return std::ranges::contains(index.openRanges(), AxisKind::Block, &Node::axisKind);
+  });
+  if (byThread.empty()) return;
+  const Node axis = StageParts(tile).at[indices.size() - byThread.size()];
+  if (!axis.is(Op::Range) || axis == tile.loops().back() || typical(axis[0]) < 2 * widest) return;
+  const Node last = tile.loops().back();
+  plan.add({Verb::Layout, {std::string(axis.name())}});
+  plan.add({Verb::Skew, {name}, widest});
+  if (typical(last[0]) <= kSectorElements || typical(last[0]) % kSectorElements != 0) return;
+  plan.add({Verb::Split, {std::string(last.name())}, kSectorElements});
+  plan.order({std::string(last.name()), std::string(axis.name())});
+}
+
+}  // namespace
+
+bool tileContraction(Plan& plan, const std::string& value) {
+  const Node stage = plan.value(value);
+  const auto contraction = findContraction(stage);
+  if (!contraction) return false;
+  const Nodes terms = contraction->reduce.loops();
+  if (std::min(typical(contraction->rows[0]), typical(contraction->columns[0])) < kShortestSide ||
+      iterations(terms) < kShortestSide)
+    return false;
+
+  const Tile tile = chooseTile(plan, stage, *contraction);
+  const int64_t widest = kWidestAccess / widestBytes(contraction->reduce);
+  const std::string columns =
+      cutSide(plan, std::string(contraction->columns.name()), tile.columns, Verb::Vector, widest);
+  const std::string rows =
+      cutSide(plan, std::string(contraction->rows.name()), tile.rows, Verb::Unroll, widest);
+  launchTiles(plan, value, {rows, columns});
+
+  const std::string steps(terms[0].name());
+  const auto depth = static_cast<int64_t>(std::ceil(kTileDepth / iterations(terms.subspan(1))));
+  if (depth > 1) plan.add({Verb::Split, {steps}, std::min(depth, terms[0][0].bounds().hi)});
+  int64_t room = plan.target().sharedBytes;
+  std::vector<Node> reads = contraction->rowReads;
+  reads.append_range(contraction->columnReads);
+  for (const std::string& operand : operandsOf(reads)) {
+    for (const std::string& name : stageShared(plan, operand, steps, room)) {
+      layOutForThreads(plan, name, widest);
+      fillTile(plan, name, tile.threads());
+    }
+  }
+  return true;
+}
+
+bool tileTranspose(Plan& plan, const std::string& value) {
+  const Node stage = plan.value(value);
+  if (stage.loops().size() < 2 || !bodyOf(stage, Op::Reduce).empty() ||
+      usualThreads(plan) < kCoalescedThreads)
+    return false;
+  const Node across = transposedAxis(stage, kShortestSide);
+  const Node along = stage.loops().back();
+  if (!across || typical(along[0]) < kShortestSide) return false;
+  std::vector<Node> reads = bodyOf(stage, Op::Index);
+  std::erase_if(reads, [&](Node read) { return strideOf(read, across) != 1 || !read.dependsOn(along); });
+
+  const int64_t threadRows = usualThreads(plan) / kCoalescedThreads;
+  const std::string columns =
+      cutSide(plan, std::string(along.name()), {kCoalescedThreads, 1}, Verb::Unroll, 1);
+  const std::string rows = cutSide(plan, std::string(across.name()),
+                                   {threadRows, kCoalescedThreads / threadRows}, Verb::Unroll, 1);
+  const std::string grid = launchTiles(plan, value, {rows, columns});
+  int64_t room = plan.target().sharedBytes;
+  for (const std::string& operand : operandsOf(reads)) {
+    for (const std::string& name : stageShared(plan, operand, grid, room)) {
+      plan.add({Verb::Skew, {name}, 1});
+      fillTile(plan, name, usualThreads(plan));
+    }
+  }
+  return true;
+}
+
+}  // namespace ks::gpu

@@ -1,0 +1,38 @@
+#include "schedule/tabulate.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ir/bind.h"
+#include "ir/build.h"
+
+namespace ks {
+
+std::string NewNames::take(std::string_view base) {
+  std::string name = survey_.unusedName(base);
+  for (int count = 2; std::ranges::contains(taken_, name); ++count)
+    name = survey_.unusedName(fmt::format("{}{}", base, count));
+  return taken_.emplace_back(std::move(name));
+}
+
+Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, Space space) {
+  Graph& graph = value.graph();
+  StageParts parts;
+  Replacements counters;
+  std::vector<Node> extents;
+  for (const Node range : ranges) {
+    const std::string_view letters = range.name().substr(range.name().rfind('.') + 1);
+    const AxisKind kind = isLane(range.axisKind()) ? range.axisKind() : AxisKind::Loop;
+    counters[range] = parts.loops.emplace_back(
+        graph.range(names.take(fmt::format("{}.{}", name, letters)), range[0], kind));
+    extents.push_back(range[0]);
+  }
+  parts.value = bindRanges(value, counters);
+  parts.shape = graph.tuple(extents);
+  parts.at = graph.tuple(parts.loops);
+  parts.gate = graph.boolean(true);
+  return parts.make(name, space);
+}
+
+}  // namespace ks
