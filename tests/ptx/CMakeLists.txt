@@ -1,1 +1,1 @@
-ks_test(ptx USES ks_worker)
+ks_test(ptx USES ks_worker ks_op_suite)

@@ -1,4 +1,4 @@
-#include "render/ptx/arithmetic.h"
+#include "render/ptx/elementwise.h"
 
 #include "ir/diagnostic.h"
 
@@ -20,9 +20,9 @@ Value asSigned(const Value& value) {
 
 Value floatToInteger(Builder& builder, const Value& value, DType from, DType to) {
   // cvt saturates. It makes NaN 0 only if neither side has 64 bits, and otherwise the top bit alone.
-  Value result = builder.convert(memoryType(to), value, ".rzi").as(registerType(to));
+  Value result = builder.convert(memoryType(to), value, Rounding::TowardZero).as(registerType(to));
   if (from.bits() < 64 && to.bits() < 64) return result;
-  return builder.select(builder.compare("nan", value, value), zero(to), result);
+  return builder.select(builder.compare(Relation::Unordered, value, value), zero(to), result);
 }
 
 Value integerToInteger(Builder& builder, const Value& value, DType from, DType to) {
@@ -31,30 +31,40 @@ Value integerToInteger(Builder& builder, const Value& value, DType from, DType t
   return boundsOf(from).within(boundsOf(to)) ? value.as(type) : wrap(builder, value, to);
 }
 
+Relation relationOf(Op op) {
+  switch (op) {
+    case Op::Lt: return Relation::Lt;
+    case Op::Le: return Relation::Le;
+    case Op::Eq: return Relation::Eq;
+    default: return Relation::Ne;
+  }
+}
+
 Value comparison(Builder& builder, Node node, std::span<const Value> x) {
   const DType dtype = node[0].dtype();
-  // PTX's own `ne` is false for NaN, and it compares no predicates.
-  const std::string_view relation = node.is(Op::Ne) && dtype.isFloat() ? "neu" : info(node.op()).name;
+  const Relation relation = relationOf(node.op());
   if (!dtype.isBool()) return builder.compare(relation, x[0], x[1]);
+  // PTX compares no predicates.
   const Value a = castValue(builder, x[0], dtype, kU32);
   return builder.compare(relation, a, castValue(builder, x[1], dtype, kU32));
 }
 
-/// An explicit `.rn` also keeps the assembler from fusing a multiply with an add.
 Value floatArithmetic(Builder& builder, Op op, std::span<const Value> x) {
   switch (op) {
-    case Op::Neg: return builder.compute("neg", {x[0]});
-    case Op::Abs: return builder.compute("abs", {x[0]});
-    case Op::Sqrt: return builder.compute("sqrt.rn", {x[0]});
-    case Op::Floor: return builder.convert(x[0].type, x[0], ".rmi");
-    case Op::Ceil: return builder.convert(x[0].type, x[0], ".rpi");
-    case Op::Trunc: return builder.convert(x[0].type, x[0], ".rzi");
-    case Op::Round: return builder.convert(x[0].type, x[0], ".rni");
-    case Op::Add: return builder.compute("add.rn", {x[0], x[1]});
-    case Op::Sub: return builder.compute("sub.rn", {x[0], x[1]});
-    case Op::Mul: return builder.compute("mul.rn", {x[0], x[1]});
-    case Op::FDiv: return builder.compute("div.rn", {x[0], x[1]});
-    case Op::MulAcc: return builder.compute("fma.rn", {x[0], x[1], x[2]});
+    case Op::Neg: return builder.neg(x[0]);
+    case Op::Abs: return builder.abs(x[0]);
+    case Op::Sqrt: return builder.sqrt(x[0]);
+    case Op::Floor: return builder.round(x[0], Rounding::Down);
+    case Op::Ceil: return builder.round(x[0], Rounding::Up);
+    case Op::Trunc: return builder.round(x[0], Rounding::TowardZero);
+    case Op::Round: return builder.round(x[0], Rounding::Nearest);
+    case Op::Add: return builder.add(x[0], x[1]);
+    case Op::Sub: return builder.sub(x[0], x[1]);
+    case Op::Mul: return builder.mul(x[0], x[1]);
+    case Op::FDiv: return builder.div(x[0], x[1]);
+    case Op::Max: return builder.max(x[0], x[1], Nan::Keep);
+    case Op::Min: return builder.min(x[0], x[1], Nan::Keep);
+    case Op::MulAcc: return builder.fma(x[0], x[1], x[2]);
     default: throw InternalError("PTX has no instruction for this float op");
   }
 }
@@ -63,22 +73,21 @@ Value integerArithmetic(Builder& builder, Op op, DType dtype, std::span<const Va
   const auto wrapped = [&](const Value& value) { return wrap(builder, value, dtype); };
   const auto count = [&] { return castValue(builder, x[1], dtype, kU32); };
   switch (op) {
-    case Op::Neg: return wrapped(builder.compute("neg", {asSigned(x[0])}));
-    case Op::Abs: return dtype.isUnsigned() ? x[0] : wrapped(builder.compute("abs", {x[0]}));
-    case Op::Not:
-      return dtype.isBool() ? builder.logic("not", {x[0]}) : wrapped(builder.logic("not", {x[0]}));
-    case Op::Add: return wrapped(builder.compute("add", {x[0], x[1]}));
-    case Op::Sub: return wrapped(builder.compute("sub", {x[0], x[1]}));
-    case Op::Mul: return wrapped(builder.compute("mul.lo", {x[0], x[1]}));
-    case Op::Shl: return wrapped(builder.shiftLeft(x[0], count()));
-    case Op::Shr: return builder.shiftRight(x[0], count());
-    case Op::TDiv: return builder.compute("div", {x[0], x[1]});
-    case Op::TMod: return builder.compute("rem", {x[0], x[1]});
-    case Op::Max: return builder.compute("max", {x[0], x[1]});
-    case Op::Min: return builder.compute("min", {x[0], x[1]});
-    case Op::And: return builder.logic("and", {x[0], x[1]});
-    case Op::Or: return builder.logic("or", {x[0], x[1]});
-    case Op::Xor: return builder.logic("xor", {x[0], x[1]});
+    case Op::Neg: return wrapped(builder.neg(asSigned(x[0])));
+    case Op::Abs: return dtype.isUnsigned() ? x[0] : wrapped(builder.abs(x[0]));
+    case Op::Not: return dtype.isBool() ? builder.bitNot(x[0]) : wrapped(builder.bitNot(x[0]));
+    case Op::Add: return wrapped(builder.add(x[0], x[1]));
+    case Op::Sub: return wrapped(builder.sub(x[0], x[1]));
+    case Op::Mul: return wrapped(builder.mul(x[0], x[1]));
+    case Op::Shl: return wrapped(builder.shl(x[0], count()));
+    case Op::Shr: return builder.shr(x[0], count());
+    case Op::TDiv: return builder.div(x[0], x[1]);
+    case Op::TMod: return builder.rem(x[0], x[1]);
+    case Op::Max: return builder.max(x[0], x[1]);
+    case Op::Min: return builder.min(x[0], x[1]);
+    case Op::And: return builder.bitAnd(x[0], x[1]);
+    case Op::Or: return builder.bitOr(x[0], x[1]);
+    case Op::Xor: return builder.bitXor(x[0], x[1]);
     default: throw InternalError("PTX has no instruction for this integer op");
   }
 }
@@ -124,8 +133,8 @@ Value zero(DType dtype) { return number(dtype, 0); }
 Value castValue(Builder& builder, const Value& value, DType from, DType to) {
   if (from == to) return value;
   if (from.isBool()) return builder.select(value, number(to, 1), zero(to));
-  if (to.isBool()) return builder.compare(from.isFloat() ? "neu" : "ne", value, zero(from));
-  if (to.isFloat()) return builder.convert(registerType(to), value, from == kF32 ? "" : ".rn");
+  if (to.isBool()) return builder.compare(Relation::Ne, value, zero(from));
+  if (to.isFloat()) return builder.convert(registerType(to), value);
   return from.isFloat() ? floatToInteger(builder, value, from, to)
                         : integerToInteger(builder, value, from, to);
 }
@@ -141,6 +150,18 @@ Value elementwise(Builder& builder, Node node, std::span<const Value> sources) {
   if (isComparison(node.op())) return comparison(builder, node, sources);
   if (to.isFloat()) return floatArithmetic(builder, node.op(), sources);
   return integerArithmetic(builder, node.op(), to, sources);
+}
+
+/// A butterfly: in each step, two lanes that differ in one bit both combine what they have.
+Value reduceOverWarp(Builder& builder, Node reduce, Value value) {
+  const DType dtype = reduce.dtype().isBool() ? kU32 : reduce.dtype();
+  value = castValue(builder, value, reduce.dtype(), dtype);
+  for (uint32_t bit = kWarpLanes / 2; bit > 0; bit /= 2) {
+    const std::array pair{value, builder.shuffle(Shuffle::Butterfly, value, u32(bit))};
+    value = dtype.isFloat() ? floatArithmetic(builder, reduce.combiner(), pair)
+                            : integerArithmetic(builder, reduce.combiner(), dtype, pair);
+  }
+  return castValue(builder, value, dtype, reduce.dtype());
 }
 
 }  // namespace ks::ptx

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "render/ptx/builder.h"
+#include "render/ptx/builder/builder.h"
 
 namespace ks::ptx {
 
@@ -19,5 +19,7 @@ Value zero(DType dtype);
 Value castValue(Builder& builder, const Value& value, DType from, DType to);
 /// An elementwise node, given the values of its sources.
 Value elementwise(Builder& builder, Node node, std::span<const Value> sources);
+/// `value` combined over all lanes of the warp, in every lane.
+Value reduceOverWarp(Builder& builder, Node reduce, Value value);
 
 }  // namespace ks::ptx

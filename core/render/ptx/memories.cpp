@@ -1,0 +1,180 @@
+#include "render/ptx/memories.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ir/build.h"
+#include "render/contract.h"
+#include "render/ptx/transfer.h"
+#include "render/workgroup.h"
+
+namespace ks::ptx {
+namespace {
+
+constexpr int64_t kMaxLocalBytes = 512 * 1024;
+/// More takes dynamic shared memory, whose size is an argument of the launch.
+constexpr int64_t kMaxSharedBytes = 48 * 1024;
+
+bool isAccess(Node node) { return node.is(Op::Load) || isWrite(node.op()); }
+
+/// An offset as a part that is computed, if there is one, and a part that fits into the instruction.
+struct Offset {
+  Node index;
+  int32_t bytes = 0;
+};
+
+Offset offsetOf(Node access) {
+  const Node offset = access[1];
+  const int bytes = access[0].dtype().bytes();
+  const auto fits = [&](Node term) {
+    return term.asInteger() >= 0 && term.integer() <= std::numeric_limits<int32_t>::max() / bytes;
+  };
+  if (fits(offset)) return {{}, static_cast<int32_t>(offset.integer() * bytes)};
+  if (!offset.is(Op::Add) || !fits(offset[1])) return {offset};
+  // The sum must not wrap. The assembler cannot know that, and so never moves the constant itself.
+  const Bounds unwrapped{0, boundsOf(offset.dtype()).hi - offset[1].integer()};
+  if (!offset[0].bounds().within(unwrapped)) return {offset};
+  return {offset[0], static_cast<int32_t>(offset[1].integer() * bytes)};
+}
+
+int64_t bytesOf(Node memory) {
+  return std::max<int64_t>(*constantElements(memory), 1) * memory.dtype().bytes();
+}
+
+}  // namespace
+
+Memories::Memories(const LinearKernel& kernel, Builder& builder, const Values& values)
+    : kernel_(kernel), builder_(builder), values_(values) {
+  for (const Node node : kernel.order) {
+    noteNeeds(node);
+    if (node.is(Op::CopyAsync)) noteNeeds(node[2]);
+  }
+}
+
+void Memories::noteNeeds(Node node) {
+  for (size_t i = 0; i < node.size(); ++i) {
+    if (const Node source = isAccess(node) && i == 1 ? offsetOf(node).index : node[i]) needed_.insert(source);
+  }
+}
+
+void Memories::declareBuffers() {
+  std::unordered_set<Node> written;
+  for (const Node node : kernel_.order) {
+    if (node.is(Op::Store)) written.insert(memoryOf(node[0]));
+  }
+  for (const Node buffer : kernel_.buffers) {
+    builder_.attributeTo(buffer);
+    starts_[buffer] =
+        builder_.pointer(buffer.name(), written.contains(buffer) ? StateSpace::Global : StateSpace::ReadOnly);
+  }
+}
+
+/// Registers have no addresses, so a `define_reg` that is indexed at run time goes to local memory too.
+std::vector<Node> Memories::localMemories() const {
+  std::vector<Node> locals = kernel_.locals;
+  for (const Node node : kernel_.order) {
+    if (!isAccess(node) || node[1].asInteger()) continue;
+    const Node memory = memoryOf(node[0]);
+    if (memory.is(Op::DefineReg) && !std::ranges::contains(locals, memory)) locals.push_back(memory);
+  }
+  return locals;
+}
+
+Result<> Memories::declareArrays() {
+  constexpr const char* kHint = "split the axis, and stage the value inside the outer part";
+  int64_t localBytes = 0;
+  for (const Node memory : localMemories()) {
+    if (!constantElements(memory)) {
+      return cannotRender(kernel_, memory, "a GPU thread's memory needs a constant size", kHint);
+    }
+    localBytes += bytesOf(memory);
+    if (localBytes > kMaxLocalBytes) {
+      return cannotRender(kernel_, memory, "a GPU thread has at most 512 KiB of local memory", kHint);
+    }
+    declare(StateSpace::Local, memory);
+  }
+  if (sharedBytes(kernel_) > kMaxSharedBytes) {
+    return cannotRender(kernel_, kernel_.shared.back(), "PTX declares at most 48 KiB of shared memory",
+                        kHint);
+  }
+  for (const Node memory : kernel_.shared) declare(StateSpace::Shared, memory);
+  return {};
+}
+
+void Memories::declare(StateSpace space, Node memory) {
+  builder_.attributeTo(memory);
+  starts_[memory] = builder_.array(space, memory.name(), bytesOf(memory));
+}
+
+std::vector<Value> Memories::load(Node node) {
+  const Guard guard = gateGuard(node);
+  if (starts_.contains(memoryOf(node[0]))) return loadLanes(builder_, node.dtype(), addressOf(node), guard);
+  std::vector<Value> lanes;
+  for (int lane = 0; lane < node.dtype().lanes; ++lane) {
+    const Value held = registerOf(node, lane);
+    lanes.push_back(guard ? builder_.select(*guard, held, zero(node.dtype())) : builder_.copy(held));
+  }
+  return lanes;
+}
+
+void Memories::store(Node node) {
+  const Guard guard = writeGuard(node);
+  const std::vector<Value> lanes = values_.lanes(node[2]);
+  if (starts_.contains(memoryOf(node[0]))) {
+    storeLanes(builder_, node[2].dtype(), addressOf(node), lanes, guard);
+    return;
+  }
+  for (int lane = 0; lane < std::ssize(lanes); ++lane)
+    builder_.assign(registerOf(node, lane), lanes[lane], guard);
+}
+
+void Memories::copyAsync(Node node) {
+  const Node source = node[2];
+  const int bytes = source.dtype().bytes() * source.dtype().lanes;
+  const Address to = addressOf(node);
+  const Address from = addressOf(source);
+  const std::optional<Value> bytesToRead = gateGuard(source).transform(
+      [&](const Value& open) { return builder_.select(open, u32(bytes), u32(0)); });
+  builder_.copyAsync(to, from, bytes, bytesToRead, writeGuard(node));
+}
+
+Value Memories::registerOf(Node access, int lane) {
+  const Node memory = memoryOf(access[0]);
+  const int64_t position = wrapInteger(kI32, access[1].integer()) + lane;
+  const auto [slot, isNew] = registers_.try_emplace({memory.id(), position});
+  if (isNew) slot->second = builder_.newRegister(registerType(memory.dtype()));
+  return slot->second;
+}
+
+Address Memories::addressOf(Node access) {
+  const Node memory = memoryOf(access[0]);
+  const Offset offset = offsetOf(access);
+  if (!offset.index) return starts_.at(memory).plus(offset.bytes);
+  const Key key{memory.id(), offset.index.id()};
+  for (const auto& known : bases_) {
+    if (const auto found = known.find(key); found != known.end()) return found->second.plus(offset.bytes);
+  }
+  bases_.back()[key] = builder_.element(starts_.at(memory), values_[offset.index], memory.dtype().bytes());
+  return bases_.back()[key].plus(offset.bytes);
+}
+
+Guard Memories::gateGuard(Node access) const {
+  const Node gate = gateOf(access);
+  return gate && gate.asInteger() != 1 ? Guard(values_[gate]) : std::nullopt;
+}
+
+Guard Memories::writeGuard(Node write) {
+  Guard gate = gateGuard(write);
+  const Writers writers = writersOf(kernel_, write);
+  if (!writers.firstWarpOnly && !writers.firstLaneOnly) return gate;
+  // The bits of the thread's id that count lanes are the low ones.
+  const auto laneBits = static_cast<uint32_t>(kernel_.warpThreads - 1);
+  const uint32_t mustBeZero =
+      (writers.firstLaneOnly ? laneBits : 0) | (writers.firstWarpOnly ? ~laneBits : 0);
+  Value id = builder_.special(Special::ThreadId);
+  if (mustBeZero != ~0U) id = builder_.bitAnd(id, u32(mustBeZero));
+  const Value isFirst = builder_.compare(Relation::Eq, id, u32(0));
+  return gate ? builder_.bitAnd(isFirst, *gate) : isFirst;
+}
+
+}  // namespace ks::ptx

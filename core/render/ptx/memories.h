@@ -1,0 +1,52 @@
+/// Where each of a kernel's memories lives, and the loads, stores and copies that reach it.
+#pragma once
+
+#include <map>
+#include <unordered_set>
+
+#include "ir/program.h"
+#include "render/ptx/values.h"
+
+namespace ks::ptx {
+
+class Memories {
+ public:
+  Memories(const LinearKernel& kernel, Builder& builder, const Values& values);
+
+  /// Adds a parameter for each buffer.
+  void declareBuffers();
+  Result<> declareArrays();
+
+  /// An address that is computed inside a loop is of no use after it.
+  void enterLoop() { bases_.emplace_back(); }
+  void leaveLoop() { bases_.pop_back(); }
+  /// Whether `node` only adds a constant to offsets, which the accesses do for free.
+  [[nodiscard]] bool absorbs(Node node) const { return node.is(Op::Add) && !needed_.contains(node); }
+
+  std::vector<Value> load(Node node);
+  void store(Node node);
+  void copyAsync(Node node);
+
+ private:
+  void noteNeeds(Node node);
+  [[nodiscard]] std::vector<Node> localMemories() const;
+  void declare(StateSpace space, Node memory);
+
+  /// The register behind one lane of an access to a memory that has no address.
+  Value registerOf(Node access, int lane);
+  Address addressOf(Node access);
+  [[nodiscard]] Guard gateGuard(Node access) const;
+  Guard writeGuard(Node write);
+
+  using Key = std::pair<NodeId, int64_t>;
+
+  const LinearKernel& kernel_;
+  Builder& builder_;
+  const Values& values_;
+  std::unordered_set<Node> needed_;
+  std::unordered_map<Node, Address> starts_;
+  std::map<Key, Value> registers_;                ///< By `define_reg` and offset.
+  std::vector<std::map<Key, Address>> bases_{1};  ///< For each open loop, by memory and the id of an index.
+};
+
+}  // namespace ks::ptx

@@ -1,0 +1,33 @@
+/// How a kernel's block and warp ranges become the threads of a GPU, whatever its language.
+/// "Workgroups" in docs/architecture.md has the rules.
+#pragma once
+
+#include "ir/program.h"
+
+namespace ks {
+
+/// Whether each thread has its own copy of this memory, which may be beneath an `after`.
+bool isPrivate(Node memory);
+
+/// The elements of a memory, or none if that depends on a run-time size. It stops counting at 2^31.
+std::optional<int64_t> constantElements(Node memory);
+
+/// What the kernel's shared memories take together. Their shapes must be constant.
+int64_t sharedBytes(const LinearKernel& kernel);
+
+/// Whether some of the workgroup's threads have no iteration in this `block` or `warp` range.
+bool leavesThreadsOut(const LinearKernel& kernel, Node range);
+
+/// Where several threads would write the same value to the same place, the first writes for all.
+struct Writers {
+  bool firstWarpOnly = false;  ///< `thread / W == 0`
+  bool firstLaneOnly = false;  ///< `thread % W == 0`
+};
+
+/// The threads that carry out a `store` or a `copy_async`.
+Writers writersOf(const LinearKernel& kernel, Node write);
+
+/// Refuses a kernel that exceeds the target's limits, or whose threads could not keep its meaning.
+Result<> checkWorkgroup(const LinearKernel& kernel, const Target& target);
+
+}  // namespace ks
