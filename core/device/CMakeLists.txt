@@ -4,7 +4,7 @@ target_link_libraries(ks_protocol PUBLIC ks_ir)
 ks_use_profile(ks_protocol small)
 
 # The back ends, which only the worker links. A folder with a CMakeLists.txt adds what its back end needs.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpu/*.cpp sim/*.cpp vulkan/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpu/*.cpp cuda/*.cpp sim/*.cpp vulkan/*.cpp)
 add_library(ks_worker STATIC worker/backend.cpp ${sources})
 target_link_libraries(ks_worker PUBLIC ks_protocol ${CMAKE_DL_LIBS})
 ks_use_profile(ks_worker fast)

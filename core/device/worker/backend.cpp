@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "device/cpu/cpu.h"
+#include "device/cuda/cuda.h"
 #include "device/sim/ptx_sim.h"
 #include "device/vulkan/vulkan.h"
 #include "device/worker/protocol.h"
@@ -11,6 +12,7 @@ namespace ks {
 
 Result<std::unique_ptr<Backend>> openBackend(std::string_view device) {
   const auto [kind, number] = splitDeviceName(device);
+  if (kind == "cuda") return openCuda(number);
   if (kind == "vulkan") return openVulkan(number);
   if (number != 0) return fail("there is no device of that number");
   if (kind == "cpu") return openCpu();
