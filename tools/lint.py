@@ -17,7 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 SOURCE_FOLDERS = ["app", "core", "examples", "tests", "tools", "ui"]
 CORE = "ir syntax frontend eval rewrite schedule passes render device lab workspace"
-LAYERS = [*CORE.split(), "ui", "app", "tests"]  # each includes only from itself and those before it
+# Each includes only from itself and those before it.
+LAYERS = [*CORE.split(), "ui", "app", "examples", "tests"]
 
 type Command = Sequence[str | Path]
 
