@@ -44,7 +44,8 @@ def install(source: Path, target: Path, search_path: str) -> None:
 def pack(build: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "lib").mkdir(parents=True)
-    needed: dict[str, Path] = {}
+    # The worker opens this one itself. Containers often have a Vulkan driver and no loader.
+    needed = {"libvulkan.so.1": (ENVIRONMENT / "lib/libvulkan.so.1").resolve()}
     for program in PROGRAMS:
         install(build / program, folder / program, "$ORIGIN/lib")
         needed |= libraries(run("ldd", build / program))
