@@ -29,7 +29,7 @@ Program checkRoundTrip(const Program& program) {
 constexpr const char* kTensors = R"(version 1
 name softmax
 next_pass rangeify
-target haswell family=x86 fma=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 cores=3 block_threads=0
+target haswell family=x86 fma=false async_copy=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 cores=3 block_threads=0 warp_threads=0 shared_bytes=0
 schedule cpu "split \"i\" 8"
 schedule ""
 rules "my rules.rules"
@@ -281,7 +281,7 @@ TEST_CASE("a mistake in a graph file has its line and column") {
       {"%1 = cast(%x) : f32x65", "3:17: there is no dtype 'f32x65'"},
       {"%1 = neg(%x) : f32[5]", "3:16: this node is f32[4]"},
       {"%1 = reduce_axis(%x, [0])", "3:6: reduce_axis needs an argument"},
-      {"%1 = range.warp(4)", "3:6: range has no argument 'warp'"},
+      {"%1 = range.wave(4)", "3:6: range has no argument 'wave'"},
       {"%x~2 = param([4]) : i32", "3:1: the input x is f32[4] already"},
       {"fast_math", "3:1: expected a node"},
       {"sink(%x)", "4:1: the sink must be the last line"},
