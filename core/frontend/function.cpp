@@ -19,6 +19,7 @@ constexpr auto kMissing = std::to_array<std::pair<std::string_view, std::string_
   {"builtins", " f16 bf16 f8e4m3 f8e5m2 all any dict divmod isinstance map print round sorted str "},
   {"numpy", " arccos arcsin arctan arctan2 argmax argmin bitwise_count cos cosh exp2 expm1 float16 half hypot"
             " log10 log1p log2 logaddexp sin sinh take take_along_axis tan "},
+  {"kernelscope", " fma rsqrt threefry "},
   {"ndarray", " argmax argmin take "},
 });
 // clang-format on
@@ -34,6 +35,7 @@ std::string usage(const Function& function) {
 /// A path as it is usually written.
 std::string written(std::string path) {
   if (path.starts_with("numpy.")) return path.replace(0, 5, "np");
+  if (path.starts_with("kernelscope.")) return path.replace(0, 11, "ks");
   if (path.starts_with("builtins.") || path.starts_with("ndarray.")) path.erase(0, path.find('.') + 1);
   return path;
 }
@@ -87,7 +89,7 @@ Value Function::operator()(Graph& graph, CallArguments arguments) const {
 
 Library::Library() {
   for (const auto define : {defineBuiltins, defineContractions, defineCreation, defineElementwise,
-                            defineJoining, defineMovement, defineReductions}) {
+                            defineJoining, defineLoops, defineMovement, defineReductions}) {
     define(*this);
   }
 }

@@ -74,12 +74,13 @@ Value libraryValue(const std::string& path);
 /// Whether Python or NumPy has this path, and the kernel language does not have it yet.
 bool isMissing(std::string_view path);
 
-/// Each is in the file of its name.
+/// Each is in the file of its name, but for `defineLoops` in loops/module.cpp.
 void defineBuiltins(Library& library);
 void defineContractions(Library& library);
 void defineCreation(Library& library);
 void defineElementwise(Library& library);
 void defineJoining(Library& library);
+void defineLoops(Library& library);
 void defineMovement(Library& library);
 void defineReductions(Library& library);
 

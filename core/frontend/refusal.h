@@ -34,6 +34,7 @@ inline constexpr size_t kMostNodes = 500'000;
 inline constexpr size_t kMostAxes = 32;
 inline constexpr size_t kMostParts = 4096;               ///< That one array is joined from.
 inline constexpr int64_t kMostBytes = int64_t{1} << 40;  ///< Of an input or an output.
+inline constexpr int64_t kMostLocalBytes = 256 << 10;    ///< Of an array that is made inside a loop.
 inline constexpr int64_t kMostElements = int64_t{1} << 60;
 inline constexpr int64_t kLargestSize = INT32_MAX;  ///< Of a run-time size.
 

@@ -135,13 +135,19 @@ Value Signature::declare(SyntaxNode declaration) {
 
 Evaluator::Returned Signature::enter(SyntaxNode kernel) {
   // Annotations and defaults see the file's names, which a parameter may hide.
-  std::map<std::string, Value> parameters;
+  std::vector<std::pair<std::string, Value>> parameters;
   for (const SyntaxNode parameter : kernel.fields("parameter")) {
-    if (parameter.field("name")) parameters.emplace(nameOf(parameter), declare(parameter));
+    if (parameter.field("name")) parameters.emplace_back(nameOf(parameter), declare(parameter));
   }
   evaluator_->enterScope();
   for (const auto& [name, tensor] : parameters) evaluator_->bind(name, tensor);
-  return evaluator_->runBody(kernel);
+  Evaluator::Returned returned = evaluator_->runBody(kernel);
+  if (!returned.value.is<None>()) return returned;
+  Values changed;
+  for (const auto& [name, tensor] : parameters) {
+    if (tensor.as<Tensor>()->isChanged()) changed.push_back(tensor);
+  }
+  return {tupleValue(std::move(changed)), returned.text};
 }
 
 Node Signature::sinkOf(const Evaluator::Returned& returned) const {
@@ -151,7 +157,7 @@ Node Signature::sinkOf(const Evaluator::Returned& returned) const {
     const Values values =
         returned.value.is(Sequence::Kind::Tuple) ? *returned.value.items() : Values{returned.value};
     if (values.empty() || returned.value.is<None>())
-      refuse("the kernel returns nothing", "end it with `return` and its result");
+      refuse("the kernel returns nothing", "end it with `return` and its result, or write into a parameter");
     std::vector<Node> outputs;
     for (const Value& value : values) {
       outputs.push_back(asTensor(toArray(graph, value)));

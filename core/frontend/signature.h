@@ -16,7 +16,8 @@ class Signature {
 
   /// Makes an input from `name: type = value`, a parameter or a line of the REPL.
   Value declare(SyntaxNode declaration);
-  /// Declares a kernel's parameters and runs it. Its variables stay in scope.
+  /// Declares a kernel's parameters and runs it. Its variables stay in scope. One that returns nothing
+  /// gives the parameters that it has changed.
   Evaluator::Returned enter(SyntaxNode kernel);
 
   /// A sink of the items of a tuple, or of the value alone.

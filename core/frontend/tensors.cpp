@@ -47,6 +47,8 @@ std::string typeOf(Node x) { return x.dtype().name() + (rankOf(x) > 0 ? textOf(e
 
 Node asTensor(Node x) { return x.shape() ? x : derive(Op::Expand, {x, x.graph().tuple({})}); }
 
+Node asScalar(Node x) { return x.shape() ? indexInto(x, {}) : x; }
+
 Node reshape(Node x, const Extents& extents) {
   if (extents == extentsOf(x)) return x;
   return derive(x.shape() ? Op::Reshape : Op::Expand, {x, shapeOf(x.graph(), extents)});
@@ -145,8 +147,11 @@ Node elementwise(Op op, std::vector<Node> operands) {
     if (!common) refuseBroadcast(extents, extentsOf(operand));
     extents = std::move(*common);
   }
+  // What changes from one iteration of a loop to the next is no tensor, not even one without axes.
+  const bool isScalar =
+      extents.empty() && std::ranges::any_of(operands, [](Node x) { return !x.openRanges().empty(); });
   for (Node& operand : operands) {
-    if (operand.shape()) operand = broadcastTo(operand, extents);
+    if (operand.shape()) operand = isScalar ? asScalar(operand) : broadcastTo(operand, extents);
   }
   if (operands[0].dtype().isBool() && op == Op::Add) op = Op::Or;
   if (operands[0].dtype().isBool() && op == Op::Mul) op = Op::And;

@@ -15,6 +15,8 @@ std::string typeOf(Node x);
 
 /// A scalar becomes a tensor without axes.
 Node asTensor(Node x);
+/// The other way round.
+Node asScalar(Node x);
 /// The caller has made sure that the numbers of elements agree.
 Node reshape(Node x, const Extents& extents);
 Node ravel(Node x);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "frontend/function.h"
+#include "ir/build.h"
 
 namespace ks::frontend {
 namespace {
@@ -51,12 +52,12 @@ Sequence::Sequence(Kind kind, Values items)
 }
 
 Tensor::Tensor(Node node) : object_(std::make_shared<Object>(node)) {
-  if (rankOf(node) > 0) object_->writes = std::make_shared<int>();
+  if (rankOf(node) > 0) object_->storage = std::make_shared<Storage>(node.graph().size());
 }
 
 Tensor Tensor::array(Node node) {
   Tensor tensor(node);
-  tensor.object_->writes = std::make_shared<int>();
+  tensor.object_->storage = std::make_shared<Storage>(node.graph().size());
   return tensor;
 }
 
@@ -68,12 +69,16 @@ Tensor Tensor::weak(Node node) {
 
 Tensor Tensor::view(Node node) const {
   Tensor tensor(node);
-  if (isArray()) *tensor.object_ = {node, object_->writes, object_->writesSeen};
+  if (isArray()) *tensor.object_ = {node, object_->storage, object_->writesSeen};
   return tensor;
 }
 
 Node Tensor::node() const {
-  if (isArray() && *object_->writes != object_->writesSeen) {
+  if (isArray() && object_->storage->isInLoop) {
+    refuse("this array is written or made inside the loop, so only its single elements can be used",
+           "index it under the name that it is written by, or take a `.copy()` before the loop");
+  }
+  if (isArray() && object_->storage->writes != object_->writesSeen) {
     refuseForNow("reading an array that was changed in place through another view of its memory",
                  "write `y = y + z` instead of `y += z`, or take a `.copy()` first");
   }
@@ -82,12 +87,17 @@ Node Tensor::node() const {
 
 void Tensor::overwrite(Node node) const {
   object_->node = node;
-  object_->writesSeen = ++*object_->writes;
+  object_->writesSeen = ++object_->storage->writes;
+}
+
+void Tensor::moveTo(Node memory) const {
+  object_->memory = memory;
+  object_->storage->isInLoop = static_cast<bool>(memory);
 }
 
 void Tensor::label(std::string_view name) const {
   Node& node = object_->node;
-  if (node.shape() && !node.is(Op::Param))
+  if (node.shape() && !isMemory(node))
     node = node.graph().make(Op::Label, node.dtype(), {node}, {.name = name});
 }
 
@@ -127,6 +137,14 @@ Affine toSize(const Value& value, std::string_view role) {
   return value.is<Size>() ? value.as<Size>()->sum : Affine(toInteger(value, role));
 }
 
+Affine toIndex(const Value& value, std::string_view role) {
+  if (!plain(value).is<Tensor>()) return toSize(value, role);
+  const Node node = value.as<Tensor>()->node();
+  if (rankOf(node) > 0 || !node.dtype().isInteger())
+    refuse(fmt::format("{} must be an integer, not {}", role, kindOf(value)));
+  return convert(asScalar(node), kIndex);
+}
+
 int64_t toInteger(const Value& value, std::string_view role) {
   const std::optional<Integer> integer = asInteger(plain(value));
   if (!integer) refuseKind(value, role, "an integer");
@@ -154,7 +172,7 @@ bool toBool(const Value& value) {
   if (const auto* size = value.as<Size>(); size != nullptr && atMost(1, size->sum)) return true;
   if (value.is<Size>() || value.is<Tensor>()) {
     refuse("this condition is not known until the kernel runs",
-           "choose with `np.where(condition, a, b)`, and combine conditions with `&`, `|` and `~`");
+           "choose with `np.where(condition, a, b)`, or test single elements inside `ks.loop`");
   }
   return !value.is<None>();
 }
@@ -184,11 +202,13 @@ std::string repr(const Value& value) {
   if (const auto* text = value.as<std::string>()) return "'" + *text + "'";
   if (const auto* size = value.as<Size>()) return textOf(size->sum);
   if (const auto* sequence = value.as<Sequence>()) return reprOf(*sequence);
-  if (const auto* tensor = value.as<Tensor>()) return typeOf(tensor->node());
+  if (const auto* tensor = value.as<Tensor>()) return typeOf(tensor->declared());
   if (const auto* type = value.as<Type>())
     return type->dtype.name() + (type->extents.empty() ? "" : textOf(type->extents));
   if (const auto* module = value.as<Imported>()) return "<module " + module->path + ">";
   if (const auto* function = value.as<const Function*>()) return "<function " + (*function)->name + ">";
+  if (value.is<LoopAxis>()) return "a loop";
+  if (value.is<Unknown>()) return "an unknown value";
   return value.is<None>() ? "None" : "Ellipsis";
 }
 

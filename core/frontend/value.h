@@ -64,10 +64,21 @@ class Tensor {
   /// An array that shares this one's memory.
   [[nodiscard]] Tensor view(Node node) const;
 
-  /// Refuses if the memory has been changed through another view.
+  /// Refuses if the memory has been changed through another view, or while a loop is writing it.
   [[nodiscard]] Node node() const;
+  /// A node with the right dtype and shape, whose elements may be out of date.
+  [[nodiscard]] Node declared() const { return object_->node; }
+  [[nodiscard]] bool isSame(const Tensor& other) const { return object_ == other.object_; }
   [[nodiscard]] bool isWeak() const { return object_->isWeak; }
-  [[nodiscard]] bool isArray() const { return object_->writes != nullptr; }
+  [[nodiscard]] bool isArray() const { return object_->storage != nullptr; }
+  /// Whether its memory has ever been written, through any view.
+  [[nodiscard]] bool isChanged() const { return isArray() && object_->storage->writes > 0; }
+  /// The size that the graph had when its memory was made.
+  [[nodiscard]] NodeId birth() const { return isArray() ? object_->storage->birth : 0; }
+
+  /// While a loop writes the array, the memory that holds its elements. Else none.
+  [[nodiscard]] Node memory() const { return object_->memory; }
+  void moveTo(Node memory) const;
 
   /// Gives the array new elements.
   void overwrite(Node node) const;
@@ -75,11 +86,18 @@ class Tensor {
   void label(std::string_view name) const;
 
  private:
+  /// What all views of one memory share.
+  struct Storage {
+    NodeId birth = 0;
+    int writes = 0;
+    bool isInLoop = false;
+  };
   struct Object {
     Node node;
-    std::shared_ptr<int> writes;  ///< To its memory, through any view.
-    int writesSeen = 0;           ///< How many of them `node` accounts for.
+    std::shared_ptr<Storage> storage;
+    int writesSeen = 0;  ///< How many of the writes `node` accounts for.
     bool isWeak = false;
+    Node memory;
   };
   std::shared_ptr<Object> object_;
 };
@@ -95,8 +113,23 @@ struct Imported {
   std::string path;
 };
 
+/// What `ks.loop`, `ks.grid` and `ks.threads` give. The counter's values are start + i * step for i < count.
+struct LoopAxis {
+  AxisKind kind;
+  Affine count;
+  Affine start;
+  int64_t step = 1;
+  bool startsAtData = false;
+};
+
+/// Stands in a variable that a loop or a condition on data has left without a value. Reading it is refused.
+struct Unknown {
+  std::string message;
+  std::string hint;
+};
+
 struct Value : std::variant<None, Ellipsis, bool, Integer, double, std::string, Size, Sequence, Tensor, Type,
-                            Imported, const Function*> {
+                            Imported, const Function*, LoopAxis, Unknown> {
   using variant::variant;
 
   template <typename T>
@@ -127,6 +160,8 @@ std::optional<double> asReal(const Value& value);
 
 /// These refuse a value of another kind, and call it `role` in the message.
 Affine toSize(const Value& value, std::string_view role);
+/// Also takes an integer that the kernel computes.
+Affine toIndex(const Value& value, std::string_view role);
 int64_t toInteger(const Value& value, std::string_view role);
 double toReal(const Value& value, std::string_view role);
 DType toDType(const Value& value);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/passes.h"
+#include "passes/workgroups.h"
 #include "schedule/defaults.h"
 
 namespace ks {
@@ -58,7 +59,7 @@ std::set<std::string, std::less<>> valuesNamedIn(Actions actions, const Survey& 
 std::vector<Rule> fuseRules() { return {ruleFor(info(Verb::Inline))}; }
 
 std::vector<Rule> scheduleRules() {
-  std::vector<Rule> rules;
+  std::vector<Rule> rules = workgroupRules();
   for (const VerbInfo& verb : allVerbs()) {
     if (verb.verb != Verb::Inline) rules.push_back(ruleFor(verb));
   }
@@ -90,6 +91,8 @@ Result<> fuse(Rewriter& rewriter) {
 }
 
 Result<> schedule(Rewriter& rewriter) {
+  KS_TRY(fitWorkgroups(rewriter));
+  if (rewriter.stopped()) return {};
   const auto actions = userActions(rewriter);
   if (!actions) return std::unexpected(actions.error());
   auto& text = rewriter.program().settings.schedule;

@@ -87,13 +87,21 @@ Rewrite foldGate(Node access) {
   if (!gate || !gate.is(Op::Const)) return decline("it has no constant gate");
   Graph& graph = access.graph();
   if (gate.integer() != 0) return graph.copy(access, access.sources().first(access.size() - 1));
-  return access.is(Op::Load) ? graph.integer(access.dtype(), 0) : graph.make(Op::Group, kVoid, {});
+  if (access.is(Op::Load)) return graph.integer(access.dtype(), 0);
+  // The effects that the store came after may have no other reader.
+  std::vector<Node> earlier;
+  for (Node memory = access[0]; memory.is(Op::After); memory = memory[0])
+    earlier.append_range(memory.sources().subspan(1));
+  std::erase_if(earlier, [](Node source) { return source.is(Op::Range); });
+  return graph.make(Op::Group, kVoid, earlier);
 }
 
 Rewrite dropSingleIteration(Node closer) {
   const auto once =
       std::ranges::find_if(closer.loops(), [](Node range) { return range[0].asInteger() == 1; });
   if (once == closer.loops().end()) return decline("every loop runs more than once");
+  if (closer.is(Op::End) && once->axisKind() == AxisKind::Block)
+    return decline("it keeps the other threads out");
   if (closer.is(Op::Reduce) && closer.loops().size() == 1)
     return decline("the value still meets the identity");
   if (std::ranges::any_of(dependents(closer[0], *once),

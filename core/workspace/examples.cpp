@@ -10,6 +10,11 @@ std::string_view geluExample();
 std::string_view blurExample();
 std::string_view attentionExample();
 std::string_view saxpyExample();
+std::string_view elementwiseExample();
+std::string_view reductionsExample();
+std::string_view gemmExample();
+std::string_view tiledMatmulExample();
+std::string_view sharedSumExample();
 }  // namespace embedded
 
 namespace {
@@ -23,10 +28,18 @@ Example example(std::string_view name, std::string_view text) {
 
 std::vector<Example> examples() {
   using namespace embedded;
-  return {example("softmax", softmaxExample()),     example("matmul", matmulExample()),
-          example("layernorm", layernormExample()), example("gelu", geluExample()),
-          example("blur", blurExample()),           example("attention", attentionExample()),
-          example("saxpy", saxpyExample())};
+  return {example("softmax", softmaxExample()),
+          example("matmul", matmulExample()),
+          example("layernorm", layernormExample()),
+          example("gelu", geluExample()),
+          example("blur", blurExample()),
+          example("attention", attentionExample()),
+          example("saxpy", saxpyExample()),
+          example("elementwise", elementwiseExample()),
+          example("reductions", reductionsExample()),
+          example("gemm", gemmExample()),
+          example("tiled_matmul", tiledMatmulExample()),
+          example("shared_sum", sharedSumExample())};
 }
 
 }  // namespace ks

@@ -4,7 +4,8 @@ find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)
 function(python_test name script)
   add_test(NAME "numpy: ${name}" COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties("numpy: ${name}" PROPERTIES
-    ENVIRONMENT "KERNELSCOPE=$<TARGET_FILE:kernelscope>" SKIP_RETURN_CODE 77)
+    ENVIRONMENT "KERNELSCOPE=$<TARGET_FILE:kernelscope>;PYTHONPATH=${PROJECT_SOURCE_DIR}/python"
+    SKIP_RETURN_CODE 77)
 endfunction()
 
 set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/tiled.py)

@@ -10,6 +10,7 @@ docstring is "Exact." must equal NumPy's result.
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 from functools import partial
@@ -69,6 +70,12 @@ def check(kernel: Kernel, options: list[str]) -> None:
         raise CheckError(problem)
 
 
+def with_constants(text: str, settings: list[str]) -> str:
+    for name, _, value in (setting.partition("=") for setting in settings):
+        text = re.sub(rf"^{re.escape(name)} = .*", f"{name} = {value}", text, flags=re.MULTILINE)
+    return text
+
+
 def require_device(name: str) -> None:
     for device in json.loads(run(KERNELSCOPE, "devices", "--json"))["devices"]:
         if device["name"] == name and not device["available"]:
@@ -82,6 +89,9 @@ def main() -> int:
     )
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--only", action="append", metavar="KERNEL")
+    parser.add_argument(
+        "--set", nargs="+", default=[], metavar="NAME=VALUE", help="change a constant in the files that have it"
+    )
     parser.add_argument("--device", help="run there, and skip the test if this machine lacks it")
     arguments = parser.parse_args(own)
     if arguments.device:
@@ -90,7 +100,7 @@ def main() -> int:
     return tally(
         (f"{path.name}: {kernel.name}", partial(check, kernel, options))
         for path in arguments.files
-        for kernel in read_kernels(path.read_text(), arguments.only)
+        for kernel in read_kernels(with_constants(path.read_text(), arguments.set), arguments.only)
     )
 
 

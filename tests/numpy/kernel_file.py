@@ -47,6 +47,9 @@ class Kernel:
 
     def call(self, arguments: Collection[Array]) -> list[Array]:
         result = self.function(*(a if a.ndim else a[()] for a in arguments))
+        if result is None:  # the outputs are the parameters that it has changed
+            pairs = zip(arguments, self.inputs.values(), strict=True)
+            return [now for now, before in pairs if not np.array_equal(now, before, equal_nan=True)]
         return [np.asarray(r) for r in (result if isinstance(result, tuple) else (result,))]
 
     def reference(self, widen: bool = False) -> list[Array]:

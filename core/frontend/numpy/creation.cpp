@@ -19,7 +19,7 @@ Value filled(const Call& call, const Extents& extents, const Value& fill, DType 
 }
 
 Value filledLike(const Call& call, const Value& fill) {
-  const Node x = call.array("a");
+  const Node x = call["a"].is<Tensor>() ? call["a"].as<Tensor>()->declared() : call.array("a");
   return filled(call, extentsOf(x), fill, x.dtype());
 }
 
@@ -139,7 +139,8 @@ void defineTypes(Library& library) {
 
 void defineCreation(Library& library) {
   defineTypes(library);
-  for (const auto& [name, fill] : {std::pair<std::string, int>("numpy.zeros", 0), {"numpy.ones", 1}}) {
+  for (const auto& [name, fill] :
+       {std::pair<std::string, int>("numpy.zeros", 0), {"numpy.empty", 0}, {"numpy.ones", 1}}) {
     library.define(name, "shape dtype?",
                    [fill](const Call& call) { return filled(call, toExtents(call["shape"]), fill, kF64); });
     library.define(name + "_like", "a dtype?", [fill](const Call& call) { return filledLike(call, fill); });

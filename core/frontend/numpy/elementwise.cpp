@@ -195,6 +195,10 @@ Node compare(Graph& graph, Op op, const Values& sides) {
                          extentsOf(toArray(graph, sides[1 - side])));
     }
   }
+  if (std::ranges::any_of(sides, &Value::is<Size>) &&
+      std::ranges::all_of(sides, [](const Value& x) { return x.is<Size>() || x.is<Integer>(); })) {
+    return apply(op, {toSize(sides[0], "a size").node(graph), toSize(sides[1], "a size").node(graph)});
+  }
   const DType left = dtypeOf(sides[0]);
   const DType right = dtypeOf(sides[1]);
   if (left.isInteger() && right.isInteger() && !sides[0].is<Integer>() && !sides[1].is<Integer>()) {

@@ -9,6 +9,7 @@
 
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/python/choice.h"
 #include "frontend/python/operators.h"
 
 namespace ks::frontend {
@@ -18,12 +19,18 @@ Value listValue(Values items) { return Sequence(Sequence::Kind::List, std::move(
 
 Value length(const Call& call) {
   const auto* tensor = call["x"].as<Tensor>();
-  if (tensor != nullptr && rankOf(tensor->node()) > 0) return sizeValue(tensor->node().shape()[0]);
+  if (tensor != nullptr && rankOf(tensor->declared()) > 0) return sizeValue(tensor->declared().shape()[0]);
   return itemsOf(call["x"]).size();
 }
 
 Value range(const Call& call) {
-  const auto limit = [&](std::string_view name) { return toInteger(call[name], "a limit of `range`"); };
+  const auto limit = [&](std::string_view name) {
+    if (isNumber(call[name]) && !asReal(plain(call[name]))) {
+      refuse("a limit of `range` must be an integer that is known at compile time",
+             "`range` is unrolled; `ks.loop` runs when the kernel does");
+    }
+    return toInteger(call[name], "a limit of `range`");
+  };
   const int64_t start = call.has("stop") ? limit("start") : 0;
   const int64_t stop = limit(call.has("stop") ? "stop" : "start");
   const int64_t step = limit("step");
@@ -67,15 +74,21 @@ Value extreme(const Call& call, bool largest) {
   const Values& given = *call["items"].items();
   const Values items = given.size() == 1 && !given[0].is<Tensor>() ? itemsOf(given[0]) : given;
   if (items.empty()) refuse(fmt::format("`{}` of nothing has no value", call.function->name));
-  if (std::ranges::any_of(items, &Value::is<Tensor>)) {
+  if (std::ranges::any_of(items, [](const Value& x) { return x.is<Tensor>() && !isNumber(x); })) {
     refuse(fmt::format("Python's `{}` does not work on arrays", call.function->name),
            fmt::format("write `np.{0}imum(a, b)` or `a.{0}()`", call.function->name));
   }
   Value best = items[0];
   for (const Value& item : items) {
-    if (best.is<Size>() || item.is<Size>()) {
+    if ((best.is<Size>() && (item.is<Size>() || item.is<Integer>())) ||
+        (item.is<Size>() && best.is<Integer>())) {
       best = sizeValue((largest ? larger : smaller)(toSize(best, "a size"), toSize(item, "a size")));
-    } else if (toBool(binary(*call.graph, largest ? ">" : "<", item, best))) {
+      continue;
+    }
+    const Value beats = binary(*call.graph, largest ? ">" : "<", item, best);
+    if (const auto* computed = beats.as<Tensor>(); computed != nullptr && isNumber(beats)) {
+      best = chooseBetween(computed->node(), item, best).value_or(best);
+    } else if (toBool(beats)) {
       best = item;
     }
   }

@@ -19,7 +19,7 @@ struct Construct {
 };
 
 constexpr auto kUnsupported = std::to_array<Construct>({
-    {"while", "`while`", "write `for i in range(count):` instead, with a count known at compile time"},
+    {"while", "`while`", "write `for i in ks.loop(most):` with `break`, or `for i in range(count):`"},
     {"class", "`class`", "write plain functions instead"},
     {"try", "`try`", "write the statements without it; a kernel raises no exceptions"},
     {"with", "`with`", "write the statements without it; a kernel gives no warnings"},
@@ -65,6 +65,8 @@ Result<> Evaluator::attempt(const std::function<void()>& work) {
     }
     scope_ = scope;
     calls_.clear();
+    recorder_.reset();
+    jumps_.clear();
     depth_ = 0;
     return std::unexpected(std::move(error));
   }
@@ -78,13 +80,17 @@ Value Evaluator::at(SyntaxNode text, const std::function<Value()>& work) {
     refuse(fmt::format("the kernel has more than {} nodes", kMostNodes),
            "a loop is unrolled; work on whole arrays instead");
   }
+  const auto* tensor = value.as<Tensor>();
+  const Node node = tensor != nullptr ? tensor->declared() : Node();
+  if (node && node.shape() && !node.openRanges().empty() && !tensor->memory()) {
+    refuse("this array would change from one iteration of the loop to the next",
+           "inside a loop, work on single elements");
+  }
   const NodeId first = std::exchange(firstWithoutSpan_, graph_->size());
   if (&text.file() != file_) return value;
   for (NodeId id = first; id < graph_->size(); ++id) graph_->origins().addSpan(id, text.span());
   // What is written twice is one node, with both spans.
-  const auto* tensor = value.as<Tensor>();
-  if (tensor != nullptr && tensor->node().id() < first)
-    graph_->origins().addSpan(tensor->node().id(), text.span());
+  if (node && node.id() < first) graph_->origins().addSpan(node.id(), text.span());
   return value;
 }
 
@@ -131,6 +137,7 @@ Value Evaluator::lookUp(SyntaxNode name) {
   for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
     const auto found = scope->names.find(name.text());
     if (found == scope->names.end()) continue;
+    if (const auto* unknown = found->second.as<Unknown>()) refuse(unknown->message, unknown->hint);
     const auto* imported = found->second.as<Imported>();
     return imported != nullptr ? libraryValue(imported->path) : found->second;
   }

@@ -6,6 +6,7 @@
 
 #include "frontend/function.h"
 #include "frontend/kernel.h"
+#include "frontend/loops/recorder.h"
 #include "syntax/tree.h"
 
 namespace ks::frontend {
@@ -52,14 +53,37 @@ class Evaluator {
   [[nodiscard]] const std::set<std::string>& constants() const { return constants_; }
 
  private:
+  using Names = std::map<std::string, Value, std::less<>>;
+
   struct Scope {
     Scope* outer = nullptr;
-    std::map<std::string, Value, std::less<>> names;
+    Names names;
     bool isCaptured = false;  ///< By a function that was defined in it.
   };
 
   /// Where control goes after a statement.
   enum class Flow : uint8_t { Next, Break, Continue, Return };
+
+  /// One of the ways that conditions on data can go, as it stands.
+  struct Path {
+    Flow flow = Flow::Next;
+    Node gate;
+    Names names;
+    Returned returned;
+  };
+  /// A point from which paths part, to meet again later.
+  struct Fork {
+    size_t jumps = 0;
+    Node gate;
+  };
+  /// `owner[index]`, not yet read or written.
+  struct Part {
+    Value owner;
+    Value index;
+    SyntaxNode text;
+  };
+  /// Those that carry a loop's numbers, by variable.
+  using Registers = std::map<std::string, Node>;
 
   void descend(SyntaxNode text);
   void spend(SyntaxNode text, int64_t steps);
@@ -68,27 +92,58 @@ class Evaluator {
   Value lookUp(SyntaxNode name);
   Value evaluateKind(SyntaxNode expression);
   Value evaluateBinary(SyntaxNode expression);
-  Value evaluateComparison(SyntaxNode expression);
-  Value evaluateSubscript(SyntaxNode expression);
+  Value evaluateLogical(SyntaxNode expression);
+  Value evaluateComparison(SyntaxNode expression, const Value& left, std::span<const SyntaxNode> rest);
   Value evaluateSlice(SyntaxNode slice);
   Value evaluateCall(SyntaxNode call);
   Value evaluateCallee(SyntaxNode callee, Values& arguments);
+  Value callFunction(const Function& function, CallArguments arguments);
   void appendItem(SyntaxNode item, Values& items);
   bool isTrue(SyntaxNode condition);
 
   Flow runBlock(SyntaxNode block);
   Flow run(SyntaxNode statement);
   void runSimple(SyntaxNode statement);
-  Flow runIf(SyntaxNode statement);
   Flow runFor(SyntaxNode statement);
   void runImport(SyntaxNode statement);
   void runAugmented(SyntaxNode statement);
+  Value changed(SyntaxNode statement, const Value& old);
   void checkTarget(SyntaxNode target);
   void assign(SyntaxNode target, const Value& value, bool mayBeConstant);
   void unpack(SyntaxNode targets, const Value& value, bool mayBeConstant);
   Value constantValue(const std::string& name, const Value& written);
   void define(SyntaxNode definition);
   Value callDefined(SyntaxNode definition, Scope* outer, const Call& call);
+
+  // subscripts.cpp
+  Part evaluatePart(SyntaxNode subscript);
+  Value readPart(const Part& part);
+  void writePart(const Part& part, const Value& value);
+
+  // branches.cpp
+  /// The value as a scalar bool if only the kernel can know it, and may test it here. Else none.
+  Node dataCondition(const Value& value);
+  Value evaluateIf(Node condition, const std::function<Value()>& work);
+  Value choose(SyntaxNode text, const Value& test, const std::function<Value()>& ifTrue,
+               const std::function<Value()>& ifFalse);
+  Flow runBranches(std::span<const SyntaxNode> branches);
+  Flow runBothWays(Node condition, std::span<const SyntaxNode> branches);
+  [[nodiscard]] Fork fork() const;
+  [[nodiscard]] Path present(Flow flow) const;
+  void resume(Path path);
+  /// Joins `other`, which is taken where the condition holds, to the present path.
+  void merge(const Path& other, Node condition);
+  /// This is where jumps of one kind land. `flow` is the present path's; returns how it goes on.
+  Flow rejoin(const Fork& start, Flow kind, Flow flow);
+
+  // loops.cpp
+  void runLoop(SyntaxNode statement, const LoopAxis& axis);
+  void recordKernel(SyntaxNode statement, const LoopAxis& axis);
+  Registers recordLoop(SyntaxNode statement, const LoopAxis& axis, bool isOutermost);
+  /// False if a carried number needs another dtype, which it then has in `start`.
+  bool recordBody(SyntaxNode statement, const LoopAxis& axis, const Registers& registers, Names& start,
+                  bool mayBreak);
+  void readRegisters(const Registers& registers);
 
   KernelOptions options_;
   std::shared_ptr<Graph> graph_ = std::make_shared<Graph>();
@@ -103,6 +158,8 @@ class Evaluator {
   SyntaxNode site_;                ///< What a refusal points at.
   std::vector<SyntaxNode> calls_;  ///< Of the helpers that are running, outermost first.
   Returned returned_;
+  std::optional<Recorder> recorder_;  ///< Inside a `ks.` loop.
+  std::vector<Path> jumps_;           ///< Those that have left by `break`, `continue` or `return`.
   NodeId firstWithoutSpan_ = 0;
   int depth_ = 0;
   int64_t steps_ = 0;

@@ -41,18 +41,14 @@ Value Evaluator::evaluateKind(SyntaxNode expression) {
   if (kind == "name") return lookUp(expression);
   if (kind == "binary") return evaluateBinary(expression);
   if (kind == "call") return evaluateCall(expression);
-  if (kind == "comparison") return evaluateComparison(expression);
-  if (kind == "subscript") return evaluateSubscript(expression);
+  if (kind == "comparison") {
+    const std::vector<SyntaxNode> parts = expression.children();
+    return evaluateComparison(expression, evaluate(parts[0]), std::span(parts).subspan(1));
+  }
+  if (kind == "subscript") return readPart(evaluatePart(expression));
   if (kind == "slice") return evaluateSlice(expression);
   if (kind == "parenthesized") return evaluate(expression.field("value"));
-  if (kind == "not") return !isTrue(expression.field("value"));
-  if (kind == "conditional")
-    return evaluate(expression.field(isTrue(expression.field("condition")) ? "then" : "else"));
-  if (kind == "logical") {
-    const Value left = evaluate(expression.field("left"));
-    site_ = expression.field("left");
-    return toBool(left) == expression.field("operator").is("or") ? left : evaluate(expression.field("right"));
-  }
+  if (kind == "not" || kind == "conditional" || kind == "logical") return evaluateLogical(expression);
   if (kind == "unary") {
     const Value operand = evaluate(expression.field("value"));
     return at(expression, [&] { return unary(*graph_, expression.field("operator").text(), operand); });
@@ -84,21 +80,34 @@ Value Evaluator::evaluateBinary(SyntaxNode expression) {
   return left;
 }
 
-Value Evaluator::evaluateComparison(SyntaxNode expression) {
-  const std::vector<SyntaxNode> parts = expression.children();
-  Value left = evaluate(parts[0]);
-  for (size_t i = 1;; i += 2) {
-    Value right = evaluate(parts[i + 1]);
-    Value result = at(expression, [&] { return binary(*graph_, symbolOf(parts[i]), left, right); });
-    if (i + 2 == parts.size() || !toBool(result)) return result;
-    left = std::move(right);
+Value Evaluator::evaluateLogical(SyntaxNode expression) {
+  const auto later = [&](std::string_view field) {
+    return [this, text = expression.field(field)] { return evaluate(text); };
+  };
+  if (expression.is("conditional")) {
+    const SyntaxNode test = expression.field("condition");
+    return choose(test, evaluate(test), later("then"), later("else"));
   }
+  const SyntaxNode test = expression.field(expression.is("not") ? "value" : "left");
+  const Value left = evaluate(test);
+  const auto same = [&]() -> const Value& { return left; };
+  if (expression.is("not")) return choose(test, left, [] { return false; }, [] { return true; });
+  if (expression.field("operator").is("or")) return choose(test, left, same, later("right"));
+  return choose(test, left, later("right"), same);
 }
 
-Value Evaluator::evaluateSubscript(SyntaxNode expression) {
-  const Value owner = evaluate(expression.field("value"));
-  const Value index = evaluate(expression.field("index"));
-  return at(expression, [&] { return subscript(*graph_, owner, index); });
+/// `rest` holds comparators and operands in turn. `a < b < c` is `a < b and b < c`.
+Value Evaluator::evaluateComparison(SyntaxNode expression, const Value& left,
+                                    std::span<const SyntaxNode> rest) {
+  const Value right = evaluate(rest[1]);
+  Value result = at(expression, [&] { return binary(*graph_, symbolOf(rest[0]), left, right); });
+  if (rest.size() == 2) return result;
+  descend(expression);
+  result = choose(
+      expression, result, [&] { return evaluateComparison(expression, right, rest.subspan(2)); },
+      [&] { return result; });
+  --depth_;
+  return result;
 }
 
 Value Evaluator::evaluateSlice(SyntaxNode slice) {
@@ -135,12 +144,23 @@ Value Evaluator::evaluateCall(SyntaxNode call) {
   }
   return at(call, [&] {
     if (const auto* function = callee.as<const Function*>())
-      return (**function)(*graph_, std::move(arguments));
+      return callFunction(**function, std::move(arguments));
     if (!callee.is<Type>()) refuse(fmt::format("{} cannot be called", kindOf(callee)));
     if (arguments.positional.size() != 1 || !arguments.keywords.empty())
       refuse("a type is called with one value");
     return construct(*graph_, *callee.as<Type>(), arguments.positional[0]);
   });
+}
+
+Value Evaluator::callFunction(const Function& function, CallArguments arguments) {
+  const bool isShared = function.name == "ks.shared";
+  if (isShared && !recorder_) {
+    refuse("`ks.shared` belongs to a workgroup, and this is outside all of them",
+           "move it inside `for group in ks.grid(count):`");
+  }
+  Value result = function(*graph_, std::move(arguments));
+  if (recorder_ && result.is<Tensor>()) recorder_->adopt(*result.as<Tensor>(), isShared);
+  return result;
 }
 
 void Evaluator::appendItem(SyntaxNode item, Values& items) {

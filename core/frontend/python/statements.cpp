@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "frontend/python/choice.h"
 #include "frontend/python/evaluator.h"
 #include "frontend/python/operators.h"
 
@@ -33,10 +34,14 @@ void Evaluator::runStatement(SyntaxNode statement) {
 }
 
 Evaluator::Returned Evaluator::runBody(SyntaxNode function) {
-  const Flow flow = runBlock(function.field("body"));
-  if (flow == Flow::Next) return {None(), function.field("name")};
-  if (flow != Flow::Return)
-    refuseAt(returned_.text, fmt::format("`{}` is outside a loop", returned_.text.kind()));
+  const Fork start = fork();
+  Flow flow = runBlock(function.field("body"));
+  if (flow == Flow::Next) returned_ = {None(), function.field("name")};
+  flow = rejoin(start, Flow::Return, flow);
+  if (flow != Flow::Next || jumps_.size() > start.jumps) {
+    const SyntaxNode jump = flow != Flow::Next ? returned_.text : jumps_.back().returned.text;
+    refuseAt(jump, fmt::format("`{}` is outside a loop", jump.kind()));
+  }
   return std::exchange(returned_, {});
 }
 
@@ -53,7 +58,7 @@ Evaluator::Flow Evaluator::runBlock(SyntaxNode block) {
 
 Evaluator::Flow Evaluator::run(SyntaxNode statement) {
   spend(statement, 1);
-  if (statement.is("if")) return runIf(statement);
+  if (statement.is("if")) return runBranches(statement.fields("branch"));
   if (statement.is("for")) return runFor(statement);
   if (statement.is("return")) {
     const SyntaxNode value = statement.field("value");
@@ -92,24 +97,22 @@ void Evaluator::runSimple(SyntaxNode statement) {
   }
 }
 
-Evaluator::Flow Evaluator::runIf(SyntaxNode statement) {
-  for (const SyntaxNode branch : statement.fields("branch")) {
-    const SyntaxNode condition = branch.field("condition");
-    if (!condition || isTrue(condition)) return runBlock(branch.field("body"));
-  }
-  return Flow::Next;
-}
-
 Evaluator::Flow Evaluator::runFor(SyntaxNode statement) {
   const Value sequence = evaluate(statement.field("items"));
-  const Value items = at(statement.field("items"), [&] { return tupleValue(itemsOf(sequence)); });
-  for (const Value& item : *items.items()) {
-    assign(statement.field("target"), item, false);
-    const Flow flow = runBlock(statement.field("body"));
-    if (flow == Flow::Return) return flow;
-    if (flow == Flow::Break) break;
+  if (const auto* axis = sequence.as<LoopAxis>()) {
+    runLoop(statement, *axis);
+    return Flow::Next;
   }
-  return Flow::Next;
+  const Value items = at(statement.field("items"), [&] { return tupleValue(itemsOf(sequence)); });
+  const Fork start = fork();
+  Flow flow = Flow::Next;
+  for (const Value& item : *items.items()) {
+    const Fork iteration = fork();
+    assign(statement.field("target"), item, false);
+    flow = rejoin(iteration, Flow::Continue, runBlock(statement.field("body")));
+    if (flow != Flow::Next) break;
+  }
+  return rejoin(start, Flow::Break, flow);
 }
 
 /// Nothing is looked up until it is used, so a file may import what only Python needs.
@@ -131,23 +134,37 @@ void Evaluator::runImport(SyntaxNode statement) {
 void Evaluator::runAugmented(SyntaxNode statement) {
   const SyntaxNode target = statement.field("target");
   checkTarget(target);
-  if (!target.is("name")) refuseAt(target, "only one name can be changed at a time");
-  const Value old = evaluate(target);
+  if (target.is("name")) {
+    assign(target, changed(statement, evaluate(target)), true);
+    return;
+  }
+  if (!target.is("subscript")) refuseAt(target, "only one name can be changed at a time");
+  const Part part = evaluatePart(target);
+  const Value old = readPart(part);
+  writePart(part, changed(statement, old.is<Tensor>() ? Tensor(old.as<Tensor>()->node()) : old));
+}
+
+/// What `+=` or one of its kin makes of `old`.
+Value Evaluator::changed(SyntaxNode statement, const Value& old) {
   const Value operand = evaluate(statement.field("value"));
-  const std::string_view symbol = statement.field("operator").text();
-  const Value value =
-      at(statement, [&] { return augmented(*graph_, symbol.substr(0, symbol.size() - 1), old, operand); });
-  assign(target, value, true);
+  std::string_view symbol = statement.field("operator").text();
+  symbol.remove_suffix(1);
+  return at(statement, [&] {
+    const auto* array = old.as<Tensor>();
+    if (!recorder_ || array == nullptr || !array->isArray()) return augmented(*graph_, symbol, old, operand);
+    if (!isNumber(old) || !recorder_->isMadeHere(*array))
+      refuse("a whole array cannot be changed inside a loop", "write single elements");
+    return binary(*graph_, symbol, old, operand);
+  });
 }
 
 void Evaluator::checkTarget(SyntaxNode target) {
   site_ = target;
-  if (target.is("subscript")) {
-    refuseForNow("assignment to an element or a slice",
-                 "build the new array with `np.where`, `np.pad` or `np.concatenate`");
+  if (target.is("name") || target.is("subscript") || target.is("tuple") || target.is("list") ||
+      target.is("parenthesized")) {
+    return;
   }
-  if (target.is("name") || target.is("tuple") || target.is("list") || target.is("parenthesized")) return;
-  refuse("only names can be assigned to", "to compare, write `==`");
+  refuse("only names, elements and slices can be assigned to", "to compare, write `==`");
 }
 
 void Evaluator::assign(SyntaxNode target, const Value& value, bool mayBeConstant) {
@@ -155,12 +172,15 @@ void Evaluator::assign(SyntaxNode target, const Value& value, bool mayBeConstant
   descend(target);
   if (target.is("parenthesized")) {
     assign(target.field("value"), value, mayBeConstant);
+  } else if (target.is("subscript")) {
+    writePart(evaluatePart(target), value);
   } else if (target.is("name")) {
     const std::string name(target.text());
-    const bool isConstant = mayBeConstant && inModule_ && scope_->outer == nullptr;
+    const bool isConstant = mayBeConstant && inModule_ && scope_->outer == nullptr && !recorder_;
     const Value bound = isConstant ? constantValue(name, value) : value;
     at(target, [&] {
-      if (const auto* tensor = bound.as<Tensor>()) tensor->label(name);
+      if (const auto* tensor = bound.as<Tensor>())
+        recorder_ ? recorder_->suggestName(*tensor, name) : tensor->label(name);
       return None();
     });
     bind(name, bound);
