@@ -56,7 +56,7 @@ std::set<std::string, std::less<>> valuesNamedIn(Actions actions, const Survey& 
 
 }  // namespace
 
-std::vector<Rule> fuseRules() { return {ruleFor(info(Verb::Inline))}; }
+std::vector<Rule> fuseRules() { return {cutValuesRule(), ruleFor(info(Verb::Inline))}; }
 
 std::vector<Rule> scheduleRules() {
   std::vector<Rule> rules = workgroupRules();
@@ -67,6 +67,8 @@ std::vector<Rule> scheduleRules() {
 }
 
 Result<> fuse(Rewriter& rewriter) {
+  cutValuesOfLoops(rewriter);
+  if (rewriter.stopped()) return {};
   const auto actions = userActions(rewriter);
   if (!actions) return std::unexpected(actions.error());
   const auto rest =

@@ -1,6 +1,7 @@
 #include "passes/workgroups.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -14,6 +15,12 @@ namespace {
 /// What is launched where the extent is not known in time.
 constexpr int64_t kUsualThreads = 256;
 constexpr int64_t kUsualGroups = 1024;
+
+std::vector<Node> kernelsOf(Node root) {
+  std::vector<Node> kernels = topologicalOrder(root);
+  std::erase_if(kernels, [](Node node) { return !node.is(Op::Kernel); });
+  return kernels;
+}
 
 /// Without the tensors that it reads, and the kernels that wrote them.
 std::vector<Node> ownNodes(Node kernel) {
@@ -99,6 +106,29 @@ Result<> checkSharedBytes(Node kernel, const Target& target) {
 
 }  // namespace
 
+Rule cutValuesRule() {
+  return {
+      .name = "cut_for_loops",
+      .comment =
+          "No schedule reaches into loops that are written out, so what they read is a kernel of its own.",
+      .required = true};
+}
+
+void cutValuesOfLoops(Rewriter& rewriter) {
+  std::unordered_set<Node> read;
+  for (const Node kernel : kernelsOf(rewriter.root())) {
+    for (const Node node : ownNodes(kernel)) {
+      if (node.is(Op::Index) && node[0].is(Op::Stage)) read.insert(node[0]);
+    }
+  }
+  if (read.empty()) return;
+  rewriter.offerEach(rewriter.rule("cut_for_loops"), [&](Node original, Node stage) -> Rewrite {
+    if (!read.contains(original) || stage.space() != Space::Undecided || !stage.openRanges().empty())
+      return decline("no kernel waits for this value to be placed");
+    return StageParts(stage).make(stage.name(), Space::Global);
+  });
+}
+
 std::vector<Rule> workgroupRules() {
   return {
       {.name = "take_turns",
@@ -113,8 +143,7 @@ std::vector<Rule> workgroupRules() {
 }
 
 Result<> fitWorkgroups(Rewriter& rewriter) {
-  std::vector<Node> kernels = topologicalOrder(rewriter.root());
-  std::erase_if(kernels, [](Node node) { return !node.is(Op::Kernel); });
+  const std::vector<Node> kernels = kernelsOf(rewriter.root());
   if (kernels.empty()) return {};
   const Target& target = rewriter.target();
   rewriter.offerEach(rewriter.rule("take_turns"), [&](Node, Node node) { return takeTurns(node, target); });

@@ -5,6 +5,10 @@
 
 namespace ks {
 
+/// The first steps of the pass `fuse`.
+void cutValuesOfLoops(Rewriter& rewriter);
+Rule cutValuesRule();
+
 /// The first steps of the pass `schedule`.
 Result<> fitWorkgroups(Rewriter& rewriter);
 std::vector<Rule> workgroupRules();

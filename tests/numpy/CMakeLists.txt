@@ -9,6 +9,7 @@ function(python_test name script)
 endfunction()
 
 set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/tiled.py)
+set(loops ${CMAKE_CURRENT_SOURCE_DIR}/kernels/loops.py)
 set(speed ${PROJECT_SOURCE_DIR}/tests/bench/kernels/speed.py)
 
 foreach(device interp ptx-sim vulkan)
@@ -19,6 +20,18 @@ if(KERNELSCOPE_LLVM)
   python_test("small kernels on cpu" against_numpy.py ${small} --device cpu)
   python_test("benchmark kernels on cpu" against_numpy.py ${speed} --device cpu)
 endif()
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.py)
+set(odd_sizes N=37 M=19 K=21 ROWS=5 COLUMNS=67 WIDTH=67 SIZE=21 HEADS=2 TOKENS=9 DEPTH=7 BATCH=3 GROUPS=2 LEVELS=3)
+set(devices interp)
+if(KERNELSCOPE_LLVM)
+  list(APPEND devices cpu)
+endif()
+foreach(device ${devices})
+  python_test("loops and examples on ${device}" against_numpy.py ${loops} ${examples} --device ${device}
+              --set ${odd_sizes})
+endforeach()
+
 foreach(format llvm ptx spv)
   python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small})
 endforeach()
