@@ -10,15 +10,12 @@
 #include "passes/pipeline.h"
 #include "syntax/file.h"
 #include "syntax/uop.h"
+#include "tests/support/must.h"
 
 namespace ks {
 namespace {
 
-template <typename T>
-T must(Result<T> result) {
-  if (!result) FAIL(result.error().render());
-  return std::move(result).value();
-}
+using test::must;
 
 SourceFile kernelFile() { return must(readFile("tests/passes/kernels/small.py")); }
 

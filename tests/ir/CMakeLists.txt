@@ -1,0 +1,1 @@
+ks_test(ir USES ks_ir)

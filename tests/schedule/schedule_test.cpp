@@ -1,0 +1,179 @@
+// Schedules change how a kernel runs, never what it computes.
+#include <random>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "device/device.h"
+#include "eval/arguments.h"
+#include "eval/check.h"
+#include "frontend/kernel.h"
+#include "ir/verify.h"
+#include "passes/pipeline.h"
+#include "render/render.h"
+#include "schedule/plan.h"
+#include "syntax/file.h"
+#include "syntax/uop.h"
+#include "tests/support/must.h"
+
+namespace ks {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using test::must;
+
+Program kernel(const SourceFile& file, const std::string& name, std::string_view target) {
+  Program program = must(readKernel(file, {name}));
+  program.settings.target = must(findTarget(target));
+  return program;
+}
+
+Program scheduled(Program program, std::string schedule) {
+  program.settings.schedule = ScheduleText{std::move(schedule)};
+  return program;
+}
+
+/// Tries actions at random, and keeps those that are legal.
+class RandomSchedule {
+ public:
+  RandomSchedule(const Program& start, unsigned seed)
+      : ranged_(must(lower(start, {.untilPass = "rangeify"})).program),
+        plan_(ranged_.root, *start.settings.target),
+        generator_(seed) {}
+
+  std::string make(size_t length) {
+    std::vector<Action> actions;
+    for (int attempt = 0; attempt < 200 && actions.size() < length; ++attempt) {
+      const Action action = propose();
+      if (plan_.attempt(action)) actions.push_back(action);
+    }
+    return printSchedule(actions);
+  }
+
+ private:
+  template <typename Items>
+  auto oneOf(const Items& items) {
+    return items[generator_() % items.size()];
+  }
+
+  Action propose() {
+    Names values{"none"};
+    Names axes{"none"};
+    for (const Node node : plan_.survey().nodes()) {
+      if (node.is(Op::Stage) || node.is(Op::Param)) values.emplace_back(node.name());
+      if (node.is(Op::Range)) axes.emplace_back(node.name());
+    }
+    const VerbInfo verb = oneOf(allVerbs());
+    Action action{verb.verb, {oneOf(verb.usage.contains("VALUE") ? values : axes)}};
+    if (verb.usage.contains("AXIS AXIS")) action.operands.push_back(oneOf(axes));
+    if (verb.usage.contains(" COUNT") || (verb.usage.contains("COUNT") && generator_() % 3 != 0)) {
+      action.count = verb.verb == Verb::Warp ? 32 : oneOf(std::array{1, 2, 3, 4, 4, 8});
+    }
+    if (verb.usage.contains("PLACE")) {
+      action.at = oneOf(generator_() % 4 == 0 ? values : axes);
+      action.space = oneOf(std::array{Space::Cache, Space::Shared, Space::Shared, Space::Register});
+    }
+    return action;
+  }
+
+  Program ranged_;
+  Plan plan_;
+  std::mt19937 generator_;
+};
+
+/// A renderer may refuse a schedule, with a reason. Returns whether this one ran.
+bool runsRight(const Program& start, const std::string& schedule, Device& device) {
+  INFO("--schedule '" << schedule << "'");
+  Program sized = start;
+  sized.sizes = {{"m", 5}, {"n", 19}};
+  const Arguments arguments = must(makeArguments(sized));
+  const Program lowered = must(lower(scheduled(start, schedule))).program;
+  must(verify(lowered.root));
+  const Result<Code> code = render(lowered);
+  if (!code) {
+    INFO(code.error().render());
+    REQUIRE(code.error().cause == Diagnostic::Cause::Input);
+    return false;
+  }
+  const std::vector<Array> outputs = must(device.execute(lowered, *code, arguments));
+  REQUIRE(must(check(sized, arguments, outputs)).message == "");
+  return true;
+}
+
+void checkRandomSchedules(std::string_view deviceName, std::string_view target) {
+  const char* wanted = std::getenv("KERNELSCOPE_SCHEDULES");
+  const unsigned each = wanted != nullptr ? std::stoul(wanted) : 4;
+  const SourceFile file = must(readFile("tests/passes/kernels/small.py"));
+  const auto device = must(openDevice(deviceName));
+  unsigned tried = 0;
+  unsigned ran = 0;
+  for (const std::string& name : kernelNames(file)) {
+    INFO(name << " on " << deviceName);
+    const Program start = kernel(file, name, target);
+    for (unsigned round = 0; round < each; ++round) {
+      ++tried;
+      ran += runsRight(start, RandomSchedule(start, tried).make(3 + tried % 8), *device) ? 1 : 0;
+    }
+  }
+  CHECK(ran >= tried * 9 / 10);
+}
+
+TEST_CASE("random schedules are right on the CPU") {
+  checkRandomSchedules(must(probeDevice("cpu")).available ? "cpu" : "interp", "host");
+}
+
+TEST_CASE("random schedules are right in PTX") { checkRandomSchedules("ptx-sim", "sm_80"); }
+
+TEST_CASE("a default schedule, given back as text, makes the same code") {
+  const SourceFile file = must(readFile("tests/bench/kernels/speed.py"));
+  for (const std::string& name : kernelNames(file)) {
+    for (const char* target : {"x86-64-v4", "apple-m1", "sm_80", "vulkan"}) {
+      INFO(name << " for " << target);
+      const Program start = kernel(file, name, target);
+      const Lowering byDefault = must(lower(start));
+      CHECK(printUop(must(lower(scheduled(start, byDefault.schedule))).program) ==
+            printUop(byDefault.program));
+    }
+  }
+}
+
+TEST_CASE("a wrong action is refused with its place and cause") {
+  struct Case {
+    const char* target;
+    const char* schedule;
+    const char* message;
+    int column;
+  };
+  const SourceFile file{"f.py",
+                        "def f(a: f32[64, 48], b: f32[48, 32]):\n    c = a @ b\n    return c / c.max()\n"};
+  for (const auto& [target, schedule, message, column] : std::to_array<Case>({
+           {"host", "tile c.i", "no schedule action 'tile'", 1},
+           {"host", "split c.i 4; split c.j", "cannot read this 'split'", 14},
+           {"host", "split c.i 0", "cannot read this 'split'", 1},
+           {"host", "stage a at c.i in disk", "cannot read this 'stage'", 1},
+           {"host", "split c.z 4", "no axis 'c.z'", 1},
+           {"host", "inline a", "a is an input", 1},
+           {"host", "thread c.r", "c.r is reduced", 1},
+           {"host", "vector c.j 3", "power of two", 1},
+           {"host", "vector c.i 4; vector c.j 4", "two vector axes", 15},
+           {"host", "reorder c.r c.i", "not loops of the same value", 1},
+           {"host", "stage c at out0.i", "also read outside", 1},
+           {"host", "grid c.i", "has no grid axes", 1},
+           {"host", "stage a at c.i in shared", "has no shared memory", 1},
+           {"host", "skew c 1", "staged or packed", 1},
+           {"sm_80", "thread c.i", "has no thread axes", 1},
+           {"sm_80", "warp c.j 16", "needs the extent 32", 1},
+           {"sm_80", "stage a at c.i in shared; block c.i", "differ from thread to thread", 27},
+           {"vulkan", "warp c.j 32", "no warps of a known size", 1},
+       })) {
+    INFO(schedule);
+    const Result<Lowering> lowering = lower(scheduled(kernel(file, "f", target), schedule));
+    REQUIRE_FALSE(lowering.has_value());
+    CHECK_THAT(lowering.error().message, ContainsSubstring(message));
+    REQUIRE(lowering.error().place.has_value());
+    CHECK(lowering.error().place->column == column);
+  }
+}
+
+}  // namespace
+}  // namespace ks
