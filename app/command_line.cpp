@@ -17,6 +17,8 @@ constexpr int kLongestSide = 16384;
 constexpr auto kNotImplemented =
     std::to_array<const char*>({"tune", "compare", "bisect", "export", "report"});
 
+std::string isNamed(const std::string& path) { return path.empty() ? "the path is empty" : ""; }
+
 class Parser {
  public:
   Parser() {
@@ -93,7 +95,6 @@ class Parser {
   }
 
   CLI::App* withFile(CLI::App* command, bool required = true) {
-    const auto isNamed = [](const std::string& path) { return path.empty() ? "the path is empty" : ""; };
     command->add_option("FILE", invocation_.file, "A .py or .uop file")
         ->type_name("")
         ->required(required)
@@ -115,12 +116,20 @@ class Parser {
     return command;
   }
 
+  CLI::App* withCode(CLI::App* command) {
+    command
+        ->add_option("--code", invocation_.codeFile, "Run this PTX or LLVM IR in place of the generated code")
+        ->type_name("PATH")
+        ->check(isNamed);
+    return command;
+  }
+
   void addSubcommands() {
     invocation_.subcommand = window;
     withFile(addSubcommand("repl", "Open the REPL in the terminal, or read its lines from a pipe", repl),
              false);
 
-    CLI::App* command = withStop(withFile(addSubcommand("run", "Run a kernel", run)));
+    CLI::App* command = withCode(withStop(withFile(addSubcommand("run", "Run a kernel", run))));
     command->add_option("--out", invocation_.output, "Write out0.npy, out1.npy... to this folder")
         ->type_name("DIR");
     command->add_flag("--check", invocation_.check, "Compare with the reference evaluator");
@@ -133,7 +142,7 @@ class Parser {
         ->type_name("FORMAT")
         ->required();
 
-    withFile(addSubcommand("bench", "Time a kernel", bench));
+    withCode(withFile(addSubcommand("bench", "Time a kernel", bench)));
     addSubcommand("devices", "List the devices, or try the one that --device names", devices);
     addSubcommand("passes", "List the passes", passes);
     addSubcommand("rules", "List the rules", rules)->add_flag("--verify", invocation_.verify)->group("");

@@ -22,6 +22,24 @@ Json launchJson(const RunResult& run) {
       {"kernel", run.kernel}, {"device", run.device}, {"simulated", run.simulated}, {"kernels", run.kernels}};
 }
 
+Json countsJson(const KernelCounts& kernel) {
+  Json accesses = Json::array();
+  for (const AccessCounts& access : kernel.accesses) {
+    accesses.push_back({{"line", access.line},
+                        {"instruction", access.opcode},
+                        {"space", access.space},
+                        {"memory", access.memory},
+                        {"requests", access.requests},
+                        {"sectors", access.sectors},
+                        {"fewest_sectors", access.fewestSectors},
+                        {"bank_conflicts", access.bankConflicts}});
+  }
+  return {{"entry", kernel.entry},
+          {"warp_instructions", kernel.instructions},
+          {"barriers", kernel.barriers},
+          {"accesses", accesses}};
+}
+
 Json traceJson(const Lowering& lowering) {
   Json steps = Json::array();
   for (const PassRun& pass : lowering.trace.passes) {
@@ -60,6 +78,7 @@ std::string benchJson(const RunResult& run, const RunTime& time) {
   object["gflop_per_s"] = time.gflops;
   object["gb_per_s"] = time.gigabytes;
   object["schedule"] = run.schedule;
+  for (const KernelCounts& kernel : run.counts) object["simulated_counts"].push_back(countsJson(kernel));
   return line(object);
 }
 

@@ -24,8 +24,10 @@ Result<> saveOutputs(const std::vector<Array>& outputs, const std::filesystem::p
 Result<Exit> run(const Invocation& invocation) {
   Workspace workspace(Workspace::Mode::OnDemand);
   KS_TRY(setUpForDevice(workspace, invocation));
-  KS_TRY(
-      workspace.perform(Run{.measure = false, .check = invocation.check, .atStep = invocation.stopsEarly()}));
+  KS_TRY(workspace.perform(Run{.measure = false,
+                               .check = invocation.check,
+                               .atStep = invocation.stopsEarly(),
+                               .codeFile = invocation.codeFile}));
   const std::shared_ptr<const RunResult> result = workspace.snapshot()->run;
   if (!invocation.output.empty()) KS_TRY(saveOutputs(*result->outputs, invocation.output));
 

@@ -19,6 +19,7 @@ struct Invocation {
   LowerOptions stop;  ///< From `--until` and `--step`.
   std::string output;
   std::string format;
+  std::string codeFile;
   bool check = false;
   bool trace = false;
   bool verify = false;

@@ -93,6 +93,7 @@ struct Run {
   bool check = true;          ///< Then compare its outputs with the reference evaluator's.
   bool timeLowering = false;  ///< Also lower it afresh a few times, and time that.
   bool atStep = false;        ///< Interpret the graph as it stands at the current step, and use no device.
+  std::string codeFile;       ///< PTX or LLVM IR to run in place of the generated code.
   /// Called on another thread when the outputs and the time are there, before the check.
   std::function<void(const RunResult&)> onOutputs;
 };

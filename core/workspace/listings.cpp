@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "workspace/counts_text.h"
 #include "workspace/timeline.h"
 #include "workspace/words.h"
 
@@ -132,7 +133,8 @@ std::string benchText(const RunResult& run) {
          fmt::format("  median of {}, minimum {} ms\n  {}, lowered in {} ms, compiled in {} ms\n",
                      counted(run.time->samples, "sample"), rounded(run.time->minMs),
                      counted(run.kernels, "kernel"), rounded(run.time->lowerMs),
-                     rounded(run.time->compileMs));
+                     rounded(run.time->compileMs)) +
+         countsText(run.counts);
 }
 
 std::string checkText(const RunCheck& check) {

@@ -8,6 +8,7 @@
 #include "eval/check.h"
 #include "ir/walk.h"
 #include "lab/measure.h"
+#include "syntax/file.h"
 #include "syntax/npy.h"
 #include "workspace/array_text.h"
 #include "workspace/compile.h"
@@ -32,6 +33,29 @@ Result<Arguments> argumentsFor(const Program& program, const Options& options) {
 
 size_t countKernels(const Program& program) {
   return std::ranges::count(topologicalOrder(program.root), Op::Kernel, &Node::op);
+}
+
+/// Compiles the generated code, or the user's file in its place.
+Result<double> compileJob(Device& device, const RunJob& job, const std::stop_token& stop) {
+  const Program& program = job.lowering->program;
+  const std::string& path = job.request.codeFile;
+  const Code noCode;
+  if (path.empty()) return device.compile(program, job.code ? *job.code : noCode, stop);
+  if (!job.code || !job.code->words.empty()) {
+    return fail(fmt::format("the device '{}' does not run code from a text file", device.name()),
+                "PTX runs on ptx-sim and cuda, and LLVM IR on cpu");
+  }
+  const Result<SourceFile> file = readFile(path);
+  KS_TRY(file);
+  // The generated code goes first. If the device takes that, a refusal of the file is the file's fault.
+  KS_TRY(device.compile(program, *job.code, stop));
+  Result<double> milliseconds =
+      device.compile(program, {.text = file->text, .entries = job.code->entries}, stop);
+  if (!milliseconds) {
+    milliseconds.error().cause = Diagnostic::Cause::Input;
+    milliseconds.error().place = Place{.file = path};
+  }
+  return milliseconds;
 }
 
 Result<RunTime> measureTime(Device& device, const RunJob& job, const Sizes& sizes,
@@ -109,9 +133,7 @@ Result<> Runner::carryOut(const RunJob& job, const std::stop_token& stop, const 
   const Result<Arguments> arguments = argumentsFor(job.start, job.options);
   if (!arguments) return std::unexpected(arguments.error());
   KS_TRY(openDeviceFor(job.options));
-  const Code noCode;
-  const Result<double> compileMs =
-      device_->compile(job.lowering->program, job.code ? *job.code : noCode, stop);
+  const Result<double> compileMs = compileJob(*device_, job, stop);
   KS_TRY(compileMs);
   result.simulated = device_->simulated();
   result.threads = device_->threads();
@@ -127,6 +149,9 @@ Result<> Runner::carryOut(const RunJob& job, const std::stop_token& stop, const 
     KS_TRY(time);
     result.time = *time;
     result.time->compileMs = *compileMs;
+    Result<std::vector<KernelCounts>> counts = device_->count(stop);
+    KS_TRY(counts);
+    result.counts = std::move(*counts);
   }
   if (job.request.onOutputs) job.request.onOutputs(result);
   if (!job.request.check) return {};

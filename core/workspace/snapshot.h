@@ -112,6 +112,7 @@ struct RunResult {
   std::shared_ptr<const std::vector<Array>> outputs;
   std::vector<std::string> previews;  ///< Each output as NumPy would print it.
   std::optional<RunTime> time;
+  std::vector<KernelCounts> counts;  ///< Comes with the time, from a simulator that counts.
   std::optional<RunCheck> check;
   std::optional<Diagnostic> failure;
 
