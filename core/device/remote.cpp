@@ -6,9 +6,31 @@
 #include "device/plan.h"
 #include "eval/arguments.h"
 #include "render/render.h"
+#include "render/workgroup.h"
 
 namespace ks {
 namespace {
+
+/// A kernel may have been lowered for another target than the device's own, and drivers do not check.
+Result<> checkFits(const LinearKernel& kernel, const Target& limits, std::string_view device) {
+  const auto refuse = [&](const std::string& needed, const std::string& offered) {
+    return deviceFailure(fmt::format("kernel '{}' needs {}, but the device '{}' {}", kernel.kernel.name(),
+                                     needed, device, offered),
+                         "lower a kernel file without --target, so that the device's own limits apply");
+  };
+  if (kernel.blockThreads > limits.blockThreads) {
+    return refuse(fmt::format("{} threads in a workgroup", kernel.blockThreads),
+                  fmt::format("allows {}", limits.blockThreads));
+  }
+  if (sharedBytes(kernel) > limits.sharedBytes) {
+    return refuse(fmt::format("{} bytes of shared memory", sharedBytes(kernel)),
+                  fmt::format("allows {}", limits.sharedBytes));
+  }
+  if (kernel.warpThreads == 1 || kernel.warpThreads == limits.warpThreads) return {};
+  return refuse(
+      fmt::format("warps of {} threads", kernel.warpThreads),
+      limits.warpThreads == 0 ? "promises none" : fmt::format("has warps of {}", limits.warpThreads));
+}
 
 class RemoteDevice final : public Device {
  public:
@@ -41,6 +63,12 @@ class RemoteDevice final : public Device {
     ensure(code.entries.size() == program.kernels.size(), "the code is rendered from the program");
     module_ = moduleOf(code, target);
     KS_TRY(connect());
+    KS_TRY(worker_->awaitWorker(stop));
+    const std::optional<Target> own = worker_->greet(stop).value().target;
+    target_ = own.value_or(target_);
+    if (own && own->isGpu()) {
+      for (const LinearKernel& kernel : program.kernels) KS_TRY(checkFits(kernel, *own, name()));
+    }
     Result<double> milliseconds = sendCode(stop);
     if (milliseconds) program_ = program;
     return milliseconds;

@@ -15,7 +15,7 @@ Result<Code> render(const Program& program) {
     case Family::Arm: return renderLlvm(program, target);
     case Family::Ptx: return renderPtx(program, target);
     case Family::Vulkan:
-    case Family::OpenCl: return renderSpirv(program);
+    case Family::OpenCl: return renderSpirv(program, target);
   }
   throw InternalError("every family of targets has a renderer");
 }

@@ -196,11 +196,17 @@ void checkDType(Device& device, const Target& target, DType dtype, const OpSuite
   const Node offset = step * build.i32(suite.lanes);
   const auto operand = [&](int which) { return build.load(inputs[which], offset, suite.lanes); };
   const std::vector<Node> cases = casesOf(operand(0), operand(1), operand(2), values, suite);
+  std::vector<Node> stores;
   for (int number = 0; const Node value : cases) {
     const std::string name = fmt::format("{}_{}", info(value.op()).name, number++);
     const Node out = build.buffer("out_" + name, value.dtype().element(), length);
+    stores.push_back(build.store(out, offset, value));
+    if (suite.oneKernel) continue;
     const Node own = build.graph().range("i_" + name, step[0], kind);
-    build.output(out, name, build.end(substitute(build.store(out, offset, value), {{step, own}}), own));
+    build.output(out, name, build.end(substitute(stores.back(), {{step, own}}), own));
+  }
+  if (suite.oneKernel) {
+    for (const Node store : stores) build.output(store[0], "all", build.end(build.group(stores), step));
   }
   const Program program = build.finish();
   const Arguments arguments = pairsOf(values, length);

@@ -15,6 +15,7 @@ struct OpSuite {
   bool denormals = true;    ///< If not, cases with a denormal operand or result are left out.
   /// Ops whose results need only be near, and are only looked at where all values are ordinary.
   std::vector<Op> inexact;
+  bool oneKernel = false;  ///< For each dtype, where a driver takes long over each kernel.
 };
 
 void checkOpSuite(Device& device, const Target& target, const OpSuite& suite = {});

@@ -6,10 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "device/vulkan/offer.h"
+
 namespace ks::vulkan {
 namespace {
 
-/// Offsets and workgroup ids must fit a signed 32-bit integer, whatever more a device allows.
+/// Offsets must fit a signed 32-bit integer, whatever more a device allows.
 constexpr int64_t kMaxI32 = std::numeric_limits<int32_t>::max();
 
 /// The feature that a capability depends on.
@@ -29,16 +31,18 @@ constexpr auto kFeatures = std::to_array<FeatureRow>({
     {spv::Capability::StorageBuffer16BitAccess, "16-bit buffers", KS_FEATURE(v11, storageBuffer16BitAccess)},
     {spv::Capability::StorageBuffer8BitAccess, "8-bit or bool buffers",
      KS_FEATURE(v12, storageBuffer8BitAccess)},
+    {spv::Capability::GroupNonUniform, "warps", KS_FEATURE(subgroups, computeFullSubgroups)},
 });
 #undef KS_FEATURE
 
 [[noreturn]] void lacks(const Adapter& adapter, std::string_view feature, std::string_view purpose) {
-  throw Failure(fmt::format("the kernel uses {}, but {} lacks {}", purpose, adapter.name(), feature));
+  throw DriverFailure(fmt::format("the kernel uses {}, but {} lacks {}", purpose, adapter.name(), feature));
 }
 
 void checkLimit(const Adapter& adapter, std::string_view what, uint32_t needed, uint32_t allowed) {
   if (needed <= allowed) return;
-  throw Failure(fmt::format("a kernel needs {} {}, but {} allows {}", needed, what, adapter.name(), allowed));
+  throw DriverFailure(
+      fmt::format("a kernel needs {} {}, but {} allows {}", needed, what, adapter.name(), allowed));
 }
 
 void checkLimits(const Needs& needs, const Adapter& adapter) {
@@ -48,8 +52,6 @@ void checkLimits(const Needs& needs, const Adapter& adapter) {
                        limits.maxPerStageResources}));
   checkLimit(adapter, "run-time sizes", needs.pushConstantBytes / sizeof(int64_t),
              limits.maxPushConstantsSize / sizeof(int64_t));
-  checkLimit(adapter, "threads in a workgroup", needs.blockThreads,
-             std::min(limits.maxComputeWorkGroupSize[0], limits.maxComputeWorkGroupInvocations));
 }
 
 void checkFloats(const Needs& needs, const Adapter& adapter) {
@@ -69,16 +71,18 @@ void findQueueFamily(const Api& api, Adapter& adapter) {
   const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& one) {
     return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
   });
-  if (family == families.end()) throw Failure(fmt::format("{} cannot run compute shaders", adapter.name()));
+  if (family == families.end())
+    throw DriverFailure(fmt::format("{} cannot run compute shaders", adapter.name()));
   adapter.queueFamily = static_cast<uint32_t>(family - families.begin());
   adapter.timestampBits = family->timestampValidBits;
 }
 
 }  // namespace
 
-VkPhysicalDeviceFeatures2* Features::chain() {
+VkPhysicalDeviceFeatures2* Features::chain(bool withSubgroups) {
   core.pNext = &v11;
   v11.pNext = &v12;
+  v12.pNext = withSubgroups ? &subgroups : nullptr;
   return &core;
 }
 
@@ -89,21 +93,18 @@ std::string Adapter::describe() const {
 
 Adapter findAdapter(const Instance& instance, size_t ordinal) {
   const std::vector<VkPhysicalDevice> devices = instance.devices();
-  if (devices.empty()) throw Failure("no Vulkan driver found a device");
-  if (ordinal >= devices.size()) {
-    throw Failure(fmt::format("there is no vulkan:{}: the last is vulkan:{}", ordinal, devices.size() - 1));
-  }
+  checkOrdinal("Vulkan", "vulkan", ordinal, devices.size());
   const Api& api = instance.api();
   Adapter adapter{.handle = devices[ordinal]};
   api.vkGetPhysicalDeviceProperties(adapter.handle, &adapter.properties);
   if (adapter.properties.apiVersion < VK_API_VERSION_1_2) {
-    throw Failure(fmt::format("the driver of {} is older than Vulkan 1.2", adapter.name()));
+    throw DriverFailure(fmt::format("the driver of {} is older than Vulkan 1.2", adapter.name()));
   }
   adapter.properties12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
   VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                   .pNext = &adapter.properties12};
   api.vkGetPhysicalDeviceProperties2(adapter.handle, &all);
-  api.vkGetPhysicalDeviceFeatures2(adapter.handle, adapter.features.chain());
+  findFeaturesAndLimits(api, adapter);
   api.vkGetPhysicalDeviceMemoryProperties(adapter.handle, &adapter.memory);
   findQueueFamily(api, adapter);
   return adapter;
@@ -117,22 +118,15 @@ Features featuresFor(const Needs& needs, const Adapter& adapter) {
     if (row.flag(offered) != VK_TRUE) lacks(adapter, row.name, row.purpose);
     row.flag(wanted) = VK_TRUE;
   }
+  if (adapter.requiresWarpSize) wanted.subgroups.subgroupSizeControl = wanted.subgroups.computeFullSubgroups;
   checkFloats(needs, adapter);
   checkLimits(needs, adapter);
   return wanted;
 }
 
-void checkBufferSize(std::string_view name, int64_t bytes, const Adapter& adapter) {
+uint64_t mostBufferBytes(const Adapter& adapter) {
   // Buffers are allocated in whole words.
-  const int64_t allowed = std::min<int64_t>(adapter.properties.limits.maxStorageBufferRange, kMaxI32) / 4 * 4;
-  if (bytes <= allowed) return;
-  throw Failure(
-      fmt::format("the buffer '{}' has {} bytes, but {} allows {}", name, bytes, adapter.name(), allowed));
-}
-
-uint32_t groupsFor(int64_t tasks, const Adapter& adapter) {
-  const int64_t allowed = std::min<int64_t>(adapter.properties.limits.maxComputeWorkGroupCount[0], kMaxI32);
-  return static_cast<uint32_t>(std::clamp<int64_t>(tasks, 1, allowed));
+  return std::min<uint64_t>(adapter.properties.limits.maxStorageBufferRange, kMaxI32) / 4 * 4;
 }
 
 }  // namespace ks::vulkan

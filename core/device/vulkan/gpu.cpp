@@ -16,10 +16,14 @@ Owned<VkDevice> createDevice(const Api& api, const Adapter& adapter, Features& f
                                       .queueFamilyIndex = adapter.queueFamily,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
+  const bool hasWarps = features.subgroups.computeFullSubgroups == VK_TRUE;
+  const char* extension = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = features.chain(),
+                                .pNext = features.chain(hasWarps),
                                 .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue};
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = hasWarps ? 1U : 0U,
+                                .ppEnabledExtensionNames = &extension};
   VkDevice device = nullptr;
   check(api.vkCreateDevice(adapter.handle, &info, nullptr, &device), fmt::format("open {}", adapter.name()));
   return {device, [destroy = api.vkDestroyDevice](VkDevice owned) { destroy(owned, nullptr); }};
@@ -31,7 +35,7 @@ uint32_t memoryType(const Adapter& adapter, uint32_t allowedTypes, VkMemoryPrope
     const bool allowed = (allowedTypes >> type & 1) != 0;
     if (allowed && (adapter.memory.memoryTypes[type].propertyFlags & properties) == properties) return type;
   }
-  throw Failure(fmt::format("{} has no kind of memory for storage buffers", adapter.name()));
+  throw DriverFailure(fmt::format("{} has no kind of memory for storage buffers", adapter.name()));
 }
 
 }  // namespace
@@ -112,7 +116,7 @@ void Gpu::run(const Recorder& record) const {
 }
 
 double Gpu::time(const Recorder& record) const {
-  if (adapter_.timestampBits == 0) throw Failure(fmt::format("{} has no timestamps", adapter_.name()));
+  if (adapter_.timestampBits == 0) throw DriverFailure(fmt::format("{} has no timestamps", adapter_.name()));
   run([&](VkCommandBuffer commands) {
     api_.vkCmdResetQueryPool(commands, timestamps_.get(), 0, kTimestamps);
     api_.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, timestamps_.get(), 0);

@@ -21,6 +21,7 @@ class Gpu {
   Gpu(const Api& api, const Adapter& adapter, Features features);
 
   [[nodiscard]] const Api& api() const { return api_; }
+  [[nodiscard]] const Adapter& adapter() const { return adapter_; }
   [[nodiscard]] VkDevice device() const { return device_.get(); }
 
   template <typename Handle>

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 namespace ks::vulkan {
 namespace {
-
-constexpr const char* kLoader = "libvulkan.so.1";
 
 std::string explain(VkResult result) {
   switch (result) {
@@ -24,21 +21,20 @@ std::string explain(VkResult result) {
 
 template <typename Function>
 Function found(PFN_vkVoidFunction address, const char* name) {
-  if (address == nullptr) throw Failure(fmt::format("the Vulkan loader is too old: it has no {}", name));
+  if (address == nullptr)
+    throw DriverFailure(fmt::format("the Vulkan loader is too old: it has no {}", name));
   return reinterpret_cast<Function>(address);
 }
 
 }  // namespace
 
 void check(VkResult result, std::string_view attempt) {
-  if (result != VK_SUCCESS) throw Failure(fmt::format("cannot {}: {}", attempt, explain(result)));
+  if (result != VK_SUCCESS) throw DriverFailure(fmt::format("cannot {}: {}", attempt, explain(result)));
 }
 
-Instance::Instance() : loader_(dlopen(kLoader, RTLD_NOW | RTLD_LOCAL), dlclose) {
-  if (!loader_) throw Failure(fmt::format("cannot open the Vulkan loader: {}", dlerror()));
-  const auto lookUp = found<PFN_vkGetInstanceProcAddr>(
-      reinterpret_cast<PFN_vkVoidFunction>(dlsym(loader_.get(), "vkGetInstanceProcAddr")),
-      "vkGetInstanceProcAddr");
+Instance::Instance() {
+  PFN_vkGetInstanceProcAddr lookUp = nullptr;
+  DriverLibrary("libvulkan.so.1", "the Vulkan loader").find("vkGetInstanceProcAddr", lookUp);
 
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "Kernelscope",

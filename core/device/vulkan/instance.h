@@ -1,31 +1,18 @@
 /// The Vulkan loader, opened at run time, and the functions and devices that it offers.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
 #include <vulkan/vulkan_core.h>
 
-namespace ks::vulkan {
+#include "device/worker/driver.h"
 
-/// Almost every Vulkan call can fail, so this folder throws, and the back end turns that into a Diagnostic.
-struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace ks::vulkan {
 
 /// Throws "cannot ATTEMPT: why" unless the call succeeded.
 void check(VkResult result, std::string_view attempt);
 
-/// A handle that is destroyed with its owner.
-template <typename Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
-
 // clang-format off
 #define KS_VULKAN_FUNCTIONS(X)                                                                             \
-  X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties)                            \
+  X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties) X(EnumerateDeviceExtensionProperties)         \
   X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties)       \
   X(GetPhysicalDeviceQueueFamilyProperties) X(CreateDevice) X(DestroyDevice) X(GetDeviceQueue)             \
   X(QueueSubmit) X(QueueWaitIdle) X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements)          \
@@ -54,7 +41,6 @@ class Instance {
   [[nodiscard]] std::vector<VkPhysicalDevice> devices() const;
 
  private:
-  Owned<void*> loader_;
   Api api_;
   Owned<VkInstance> instance_;
 };

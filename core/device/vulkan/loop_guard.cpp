@@ -144,7 +144,7 @@ void LoopGuard::check() const {
   Status status;
   std::memcpy(&status, status_.mapped.data(), sizeof status);
   if (status.cutShort == 0) return;
-  throw Failure(
+  throw DriverFailure(
       "lavapipe stops a thread's loops after 65535 iterations in all, and this kernel needs more: "
       "use smaller sizes, share the long loop among more threads, or use another device");
 }

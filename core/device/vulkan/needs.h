@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <set>
 #include <span>
+#include <string>
 
 #include "render/spirv/words.h"
 
@@ -12,11 +13,11 @@ namespace ks::vulkan {
 /// The most that any of its kernels needs.
 struct Needs {
   std::set<spv::Capability> capabilities;
-  std::set<uint32_t>
-      preservedWidths;  ///< Of the floats whose NaNs, infinities and signed zeros must be kept.
+  /// Of the floats whose NaNs, infinities and signed zeros must be kept.
+  std::set<uint32_t> preservedWidths;
   uint32_t bindings = 0;
   uint32_t pushConstantBytes = 0;
-  uint32_t blockThreads = 1;
+  std::set<std::string> kernelsWithWarps;
   bool hasLoops = false;
 };
 

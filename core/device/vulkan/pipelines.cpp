@@ -15,7 +15,9 @@ Pipelines::Pipelines(const Gpu& gpu, std::span<const uint32_t> words, std::span<
                                                  .codeSize = words.size_bytes(),
                                                  .pCode = words.data()},
                                                 "load the module");
-  for (const std::string& entry : entries) kernels_.push_back(compile(module.get(), entry));
+  for (const std::string& entry : entries) {
+    kernels_.push_back(compile(module.get(), entry, needs.kernelsWithWarps.contains(entry)));
+  }
 }
 
 void Pipelines::makeLayouts() {
@@ -42,10 +44,17 @@ void Pipelines::makeLayouts() {
                       "lay out the arguments");
 }
 
-Owned<VkPipeline> Pipelines::compile(VkShaderModule module, const std::string& entry) const {
+Owned<VkPipeline> Pipelines::compile(VkShaderModule module, const std::string& entry, bool hasWarps) const {
+  const Adapter& adapter = gpu_.adapter();
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = static_cast<uint32_t>(adapter.limits.warpThreads)};
+  constexpr VkFlags kFullSubgroups = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .pNext = hasWarps && adapter.requiresWarpSize ? &size : nullptr,
+                .flags = hasWarps ? kFullSubgroups : 0,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module,
                 .pName = entry.c_str()},
@@ -72,7 +81,8 @@ DescriptorSets Pipelines::bind(std::span<const Bindings> kernels) const {
 }
 
 VkDescriptorSet Pipelines::makeSet(VkDescriptorPool pool, const Bindings& bindings) const {
-  if (bindings.size() > bindings_) throw Failure("a kernel is given more buffers than its module declares");
+  if (bindings.size() > bindings_)
+    throw DriverFailure("a kernel is given more buffers than its module declares");
   VkDescriptorSetLayout layout = setLayout_.get();
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = pool,
@@ -97,7 +107,7 @@ VkDescriptorSet Pipelines::makeSet(VkDescriptorPool pool, const Bindings& bindin
 void Pipelines::dispatch(VkCommandBuffer commands, size_t kernel, VkDescriptorSet buffers,
                          std::span<const int64_t> sizes, uint32_t groups) const {
   if (sizes.size_bytes() > pushConstantBytes_)
-    throw Failure("a kernel is given more sizes than its module declares");
+    throw DriverFailure("a kernel is given more sizes than its module declares");
   api_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernels_.at(kernel).get());
   api_.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &buffers, 0,
                                nullptr);

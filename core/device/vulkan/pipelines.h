@@ -25,7 +25,8 @@ class Pipelines {
 
  private:
   void makeLayouts();
-  [[nodiscard]] Owned<VkPipeline> compile(VkShaderModule module, const std::string& entry) const;
+  [[nodiscard]] Owned<VkPipeline> compile(VkShaderModule module, const std::string& entry,
+                                          bool hasWarps) const;
   [[nodiscard]] VkDescriptorSet makeSet(VkDescriptorPool pool, const Bindings& bindings) const;
 
   const Gpu& gpu_;

@@ -4,6 +4,8 @@
 
 #include "device/cpu/cpu.h"
 #include "device/cuda/cuda.h"
+#include "device/level_zero/level_zero.h"
+#include "device/opencl/opencl.h"
 #include "device/sim/ptx_sim.h"
 #include "device/vulkan/vulkan.h"
 #include "device/worker/protocol.h"
@@ -14,6 +16,8 @@ Result<std::unique_ptr<Backend>> openBackend(std::string_view device) {
   const auto [kind, number] = splitDeviceName(device);
   if (kind == "cuda") return openCuda(number);
   if (kind == "vulkan") return openVulkan(number);
+  if (kind == "opencl") return openOpenCl(number);
+  if (kind == "level-zero") return openLevelZero(number);
   if (number != 0) return fail("there is no device of that number");
   if (kind == "cpu") return openCpu();
   if (kind == "ptx-sim") return openPtxSim();

@@ -7,144 +7,123 @@
 #include "ir/build.h"
 #include "render/contract.h"
 #include "render/spirv/flow.h"
+#include "render/spirv/memories.h"
+#include "render/spirv/warps.h"
+#include "render/workgroup.h"
 
 namespace ks::spirv {
 namespace {
 
 using enum spv::Op;
-using spv::StorageClass;
+using spv::BuiltIn;
 
 constexpr int64_t kMaxI32 = std::numeric_limits<int32_t>::max();
-/// As much as a thread of an NVIDIA GPU can have. Vulkan has no limit to ask for, and drivers crash beyond
-/// theirs.
-constexpr int64_t kMaxPrivateBytes = int64_t{512} * 1024;
-
-bool isBuffer(Node memory) { return memory.is(Op::Param) || memory.is(Op::Buffer); }
-
-/// The dtype of a memory's elements as they are stored. A SPIR-V bool has no size, so a buffer holds bytes.
-DType storedType(Node memory) { return isBuffer(memory) && memory.dtype().isBool() ? kU8 : memory.dtype(); }
 
 class KernelWriter {
  public:
-  KernelWriter(Shader& shader, const LinearKernel& kernel)
-      : shader_(shader), builder_(shader.builder()), scalars_(shader.scalars()), kernel_(kernel) {}
+  KernelWriter(Flavour& flavour, const Signature& signature)
+      : flavour_(flavour),
+        builder_(flavour.builder()),
+        scalars_(flavour.scalars()),
+        signature_(signature),
+        kernel_(signature.kernel),
+        memories_(flavour) {}
 
-  Result<> write(std::string_view symbol) {
-    const int64_t blockThreads = kernel_.blockThreads;
-    if (blockThreads > kMaxI32) return cannotRender(kernel_, kernel_.kernel, "no workgroup is that large");
-
+  Result<> write() {
     builder_.setOrigin(kernel_.kernel.id());
-    shader_.beginEntryPoint(symbol);
-    declareBuffers();
-    for (const Node memory : kernel_.locals) KS_TRY(declarePrivate(memory));
-    for (const Node memory : kernel_.registers) KS_TRY(declarePrivate(memory));
-    readSizes();
+    flavour_.beginEntryPoint(signature_);
+    KS_TRY(memories_.declare(signature_));
+    for (size_t position = 0; const Node size : kernel_.variables) {
+      builder_.setOrigin(size.id());
+      define(size, scalars_.cast(flavour_.size(position++), size.dtype()));
+    }
     for (const Node node : kernel_.order) KS_TRY(writeInstruction(node));
     builder_.setOrigin(kernel_.kernel.id());
-    shader_.endEntryPoint(static_cast<uint32_t>(std::max<int64_t>(blockThreads, 1)));
+    flavour_.endEntryPoint(signature_);
     return {};
   }
 
  private:
-  void declareBuffers() {
-    std::unordered_set<Node> written;
-    for (const Node node : kernel_.order) {
-      if (node.is(Op::Store)) written.insert(memoryOf(node[0]));
-    }
-    uint32_t binding = 0;
-    for (const Node buffer : kernel_.buffers) {
-      builder_.setOrigin(buffer.id());
-      define(buffer, {shader_.buffer(storedType(buffer), binding++, written.contains(buffer))});
-    }
-  }
-
-  Result<> declarePrivate(Node memory) {
-    constexpr std::string_view kHint = "stage it in smaller tiles of a fixed size, or in a kernel of its own";
-    int64_t length = 1;
-    for (const Node extent : memory.shape().sources()) {
-      if (!extent.asInteger()) {
-        return cannotRender(kernel_, memory, "a SPIR-V variable cannot have a run-time size",
-                            std::string(kHint));
-      }
-      // An array cannot be empty.
-      const int64_t count = std::max<int64_t>(extent.integer(), 1);
-      if (count > kMaxPrivateBytes / memory.dtype().bytes() / length) {
-        const auto reason = fmt::format("one thread's variable can have at most {} bytes", kMaxPrivateBytes);
-        return cannotRender(kernel_, memory, reason, std::string(kHint));
-      }
-      length *= count;
-    }
-    builder_.setOrigin(memory.id());
-    const Id element = scalars_.type(memory.dtype());
-    const Id array = builder_.type(OpTypeArray, {element, scalars_.integer(kU32, length).id});
-    define(memory, {builder_.variable(StorageClass::Function, array)});
-    return {};
-  }
-
-  void readSizes() {
-    if (kernel_.variables.empty()) return;
-    builder_.setOrigin(kernel_.kernel.id());
-    const Id sizes = shader_.pushConstants(static_cast<uint32_t>(kernel_.variables.size()));
-    const Id pointerType = builder_.pointerTo(StorageClass::PushConstant, scalars_.type(kI64));
-    int64_t member = 0;
-    for (const Node size : kernel_.variables) {
-      builder_.setOrigin(size.id());
-      const Id pointer =
-          builder_.compute(OpAccessChain, pointerType, {sizes, scalars_.integer(kI32, member++).id});
-      define(size, scalars_.cast(scalars_.compute(OpLoad, kI64, {pointer}), size.dtype()));
-    }
-  }
-
   /// Gives a named node its value, and the value that name.
   void define(Node node, Value value) {
     values_[node] = value;
-    shader_.name(value.id, node.name());
+    flavour_.name(value.id, node.name());
   }
 
-  /// Constants are not in the linear order. Each is declared when it is first needed.
+  /// Constants are not in the linear order. Each is declared when it is first needed, a vector as one lane.
   void declareConstants(Node user) {
     for (const Node source : user.sources()) {
       if (!source.is(Op::Const) || values_.contains(source)) continue;
       builder_.setOrigin(source.id());
-      const DType dtype = source.dtype();
+      const DType dtype = source.dtype().element();
       values_[source] =
           dtype.isFloat() ? scalars_.real(dtype, source.real()) : scalars_.integer(dtype, source.integer());
     }
+  }
+
+  Value valueOf(Node node) {
+    const Value value = values_.at(node);
+    if (!node.is(Op::Const) || !node.dtype().isVector()) return value;
+    return flavour_.vectors().pack(std::vector(node.dtype().lanes, value));
+  }
+
+  std::vector<Value> sourcesOf(Node node) {
+    std::vector<Value> sources;
+    for (const Node source : node.sources()) sources.push_back(valueOf(source));
+    return sources;
   }
 
   Result<> writeInstruction(Node node) {
     declareConstants(node);
     builder_.setOrigin(node.id());
     switch (node.op()) {
-      case Op::Range: openRange(node); return {};
-      case Op::End: closeRanges(node); return {};
-      case Op::Load: values_[node] = gatedLoad(node); return {};
-      case Op::Store: gatedStore(node); return {};
+      case Op::Range: openRange(node); break;
+      case Op::End: closeRanges(node); break;
+      case Op::Reduce:
+        values_[node] = reduceOverWarp(flavour_, node.combiner(), valueOf(node[0]), kernel_.warpThreads);
+        break;
+      case Op::Load: values_[node] = load(node); break;
+      case Op::Store: store(node); break;
+      case Op::Barrier: barrier(); break;
+      case Op::Wait: break;  // No copy is asynchronous here.
+      case Op::Gep:
+        values_[node] = flavour_.vectors().lane(valueOf(node[0]), static_cast<int>(node.integer()));
+        break;
+      case Op::Vectorize: values_[node] = flavour_.vectors().pack(sourcesOf(node)); break;
       default: return writeElementwise(node);
     }
+    return {};
   }
 
   Result<> writeElementwise(Node node) {
-    std::optional<Value> result;
-    if (isElementwise(node.op())) {
-      std::vector<Value> sources;
-      for (const Node source : node.sources()) sources.push_back(values_.at(source));
-      result = scalars_.elementwise(node, sources);
-    }
+    const std::optional<Value> result =
+        isElementwise(node.op()) ? scalars_.elementwise(node, sourcesOf(node)) : std::nullopt;
     if (!result) return cannotRender(kernel_, node, "SPIR-V has no such instruction");
     values_[node] = *result;
     return {};
+  }
+
+  /// No driver promises which threads make up a subgroup, so a kernel with warps counts by subgroups.
+  Value warpNumber() {
+    return flavour_.builtIn(kernel_.warpThreads > 1 ? BuiltIn::SubgroupId : BuiltIn::LocalInvocationId);
+  }
+
+  Value laneNumber() {
+    return kernel_.warpThreads > 1 ? flavour_.builtIn(BuiltIn::SubgroupLocalInvocationId)
+                                   : scalars_.zero(kU32);
   }
 
   void openRange(Node range) {
     const DType dtype = range.dtype();
     if (range == kernel_.tasks) {
       openGrid(range);
-    } else if (range.axisKind() == AxisKind::Block && range[0].integer() > 0) {
-      define(range, scalars_.cast(shader_.builtIn(spv::BuiltIn::LocalInvocationId), dtype));
+    } else if (range.axisKind() == AxisKind::Block) {
+      openBlock(range);
+    } else if (range.axisKind() == AxisKind::Warp) {
+      define(range, scalars_.cast(laneNumber(), dtype));
     } else {
       const Value start = scalars_.zero(dtype);
-      loops_[range] = beginLoop(builder_, scalars_, start, values_.at(range[0]), scalars_.integer(dtype, 1));
+      loops_[range] = beginLoop(builder_, scalars_, start, valueOf(range[0]), scalars_.integer(dtype, 1));
       define(range, loops_[range].counter);
     }
   }
@@ -153,79 +132,90 @@ class KernelWriter {
   void openGrid(Node range) {
     const DType dtype = range.dtype();
     const Bounds bounds = range[0].bounds();
-    Value extent = values_.at(range[0]);
-    if (dtype.isSigned() && bounds.lo < 0) {
-      extent = scalars_.call(GLSLstd450SMax, dtype, {extent.id, scalars_.zero(dtype).id});
-    }
+    Value extent = valueOf(range[0]);
+    if (dtype.isSigned() && bounds.lo < 0) extent = scalars_.combine(Op::Max, extent, scalars_.zero(dtype));
     const DType counter = bounds.hi <= kMaxI32 ? kU32 : kU64;
-    const Value start = scalars_.cast(shader_.builtIn(spv::BuiltIn::WorkgroupId), counter);
-    const Value step = scalars_.cast(shader_.builtIn(spv::BuiltIn::NumWorkgroups), counter);
+    const Value start = scalars_.cast(flavour_.builtIn(BuiltIn::WorkgroupId), counter);
+    const Value step = scalars_.cast(flavour_.builtIn(BuiltIn::NumWorkgroups), counter);
     loops_[range] = beginLoop(builder_, scalars_, start, scalars_.cast(extent, counter), step);
     define(range, scalars_.cast(loops_[range].counter, dtype));
   }
 
+  void openBlock(Node range) {
+    const Value warp = warpNumber();
+    define(range, scalars_.cast(warp, range.dtype()));
+    if (!leavesThreadsOut(kernel_, range)) return;
+    const int64_t extent = std::max<int64_t>(range[0].integer(), 0);
+    branches_[range] =
+        beginIf(builder_, scalars_.test(OpULessThan, warp, scalars_.integer(warp.dtype, extent)));
+  }
+
   void closeRanges(Node end) {
     for (const Node range : std::views::reverse(end.loops())) {
-      if (const auto open = loops_.find(range); open != loops_.end())
-        endLoop(builder_, scalars_, open->second);
+      // The workgroup's next task uses the same shared memory.
+      if (range == kernel_.tasks && !kernel_.shared.empty()) barrier();
+      if (loops_.contains(range)) endLoop(builder_, scalars_, loops_.at(range));
+      if (branches_.contains(range)) endIf(builder_, branches_.at(range));
     }
   }
 
-  Id elementPointer(Node access) {
-    const Node memory = memoryOf(access[0]);
-    // An access chain takes any integer for a signed one, which a large u8 or u16 is not.
-    Value offset = values_.at(access[1]);
-    if (offset.dtype.bits() < 32) offset = scalars_.cast(offset, kI32);
-
-    Operands chain{values_.at(memory).id};
-    if (isBuffer(memory)) chain.append(scalars_.zero(kI32).id);
-    chain.append(offset.id);
-    const StorageClass storage = isBuffer(memory) ? StorageClass::StorageBuffer : StorageClass::Function;
-    return builder_.compute(OpAccessChain, builder_.pointerTo(storage, scalars_.type(storedType(memory))),
-                            chain);
+  void barrier() {
+    flavour_.barrier(
+        std::ranges::any_of(kernel_.buffers, [&](Node one) { return signature_.isExchanged(one); }));
   }
 
   Value load(Node node) {
-    const Value stored = scalars_.compute(OpLoad, storedType(memoryOf(node[0])), {elementPointer(node)});
-    return scalars_.cast(stored, node.dtype());
+    const auto read = [&] { return memories_.load(memoryOf(node[0]), valueOf(node[1]), node.dtype()); };
+    const Node gate = gateOf(node);
+    if (!gate) return read();
+    const Branch branch = beginIf(builder_, valueOf(gate));
+    const Value loaded = read();
+    const Id body = builder_.currentBlock();
+    endIf(builder_, branch);
+    Vectors& vectors = flavour_.vectors();
+    const Operands paths{loaded.id, body, vectors.zero(node.dtype()).id, branch.header};
+    return {builder_.compute(OpPhi, vectors.type(node.dtype()), paths), node.dtype()};
+  }
+
+  /// Whether this thread stores: the gate is open, and it is the first of those that have the same value.
+  std::optional<Value> storeCondition(Node node) {
+    std::optional<Value> condition;
+    const auto require = [&](Value more) {
+      condition = condition ? scalars_.test(OpLogicalAnd, *condition, more) : more;
+    };
+    const auto isZero = [&](Value number) {
+      return scalars_.test(OpIEqual, number, scalars_.zero(number.dtype));
+    };
+    const Writers writers = writersOf(kernel_, node);
+    if (const Node gate = gateOf(node)) require(valueOf(gate));
+    if (writers.firstWarpOnly) require(isZero(warpNumber()));
+    if (writers.firstLaneOnly) require(isZero(laneNumber()));
+    return condition;
   }
 
   void store(Node node) {
-    const Value stored = scalars_.cast(values_.at(node[2]), storedType(memoryOf(node[0])));
-    builder_.emit(OpStore, {elementPointer(node), stored.id});
+    const Value value = valueOf(node[2]);
+    const std::optional<Branch> branch =
+        storeCondition(node).transform([&](Value condition) { return beginIf(builder_, condition); });
+    memories_.store(memoryOf(node[0]), valueOf(node[1]), value);
+    if (branch) endIf(builder_, *branch);
   }
 
-  Value gatedLoad(Node node) {
-    const Node gate = gateOf(node);
-    if (!gate) return load(node);
-    const Branch branch = beginIf(builder_, values_.at(gate));
-    const Value loaded = load(node);
-    const Id body = builder_.currentBlock();
-    endIf(builder_, branch);
-    return scalars_.compute(OpPhi, node.dtype(),
-                            {loaded.id, body, scalars_.zero(node.dtype()).id, branch.header});
-  }
-
-  void gatedStore(Node node) {
-    const Node gate = gateOf(node);
-    if (!gate) return store(node);
-    const Branch branch = beginIf(builder_, values_.at(gate));
-    store(node);
-    endIf(builder_, branch);
-  }
-
-  Shader& shader_;
+  Flavour& flavour_;
   Builder& builder_;
   Scalars& scalars_;
+  const Signature& signature_;
   const LinearKernel& kernel_;
-  std::unordered_map<Node, Value> values_;  ///< Of a memory, its variable.
-  std::unordered_map<Node, Loop> loops_;    ///< By their ranges. A block runs once, and has none.
+  Memories memories_;
+  std::unordered_map<Node, Value> values_;
+  std::unordered_map<Node, Loop> loops_;       ///< Of the ranges that are loops in the code.
+  std::unordered_map<Node, Branch> branches_;  ///< Of the block ranges that some threads skip.
 };
 
 }  // namespace
 
-Result<> writeKernel(Shader& shader, const LinearKernel& kernel, std::string_view symbol) {
-  return KernelWriter(shader, kernel).write(symbol);
+Result<> writeKernel(Flavour& flavour, const Signature& signature) {
+  return KernelWriter(flavour, signature).write();
 }
 
 }  // namespace ks::spirv

@@ -1,11 +1,10 @@
 /// One kernel's instructions as one entry point.
 #pragma once
 
-#include "ir/program.h"
-#include "render/spirv/shader.h"
+#include "render/spirv/flavour.h"
 
 namespace ks::spirv {
 
-Result<> writeKernel(Shader& shader, const LinearKernel& kernel, std::string_view symbol);
+Result<> writeKernel(Flavour& flavour, const Signature& signature);
 
 }  // namespace ks::spirv

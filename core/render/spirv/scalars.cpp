@@ -4,6 +4,9 @@
 #include <bit>
 #include <cmath>
 
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/OpenCL.std.h>
+
 #include "ir/diagnostic.h"
 
 namespace ks::spirv {
@@ -11,7 +14,7 @@ namespace {
 
 using enum spv::Op;
 
-/// How an op is spelled for each kind of source. A zero, which is OpNop or GLSLstd450Bad, means not at all.
+/// How an op is spelled for each kind of source. A zero means not at all.
 template <typename Spelling>
 struct Row {
   Op op;
@@ -41,7 +44,7 @@ constexpr auto kInstructions = std::to_array<Row<spv::Op>>({
     {Op::Shr,  {},                  OpShiftRightArithmetic, OpShiftRightLogical},
 });
 
-constexpr auto kFunctions = std::to_array<Row<GLSLstd450>>({
+constexpr auto kShaderFunctions = std::to_array<Row<GLSLstd450>>({
     {Op::Abs,    GLSLstd450FAbs, GLSLstd450SAbs},
     {Op::Max,    {},             GLSLstd450SMax, GLSLstd450UMax},
     {Op::Min,    {},             GLSLstd450SMin, GLSLstd450UMin},
@@ -51,6 +54,18 @@ constexpr auto kFunctions = std::to_array<Row<GLSLstd450>>({
     {Op::Trunc,  GLSLstd450Trunc},
     {Op::Round,  GLSLstd450RoundEven},
     {Op::MulAcc, GLSLstd450Fma},
+});
+
+constexpr auto kKernelFunctions = std::to_array<Row<OpenCLLIB::Entrypoints>>({
+    {Op::Abs,    OpenCLLIB::Fabs, OpenCLLIB::SAbs},
+    {Op::Max,    {},              OpenCLLIB::SMax, OpenCLLIB::UMax},
+    {Op::Min,    {},              OpenCLLIB::SMin, OpenCLLIB::UMin},
+    {Op::Sqrt,   OpenCLLIB::Sqrt},
+    {Op::Floor,  OpenCLLIB::Floor},
+    {Op::Ceil,   OpenCLLIB::Ceil},
+    {Op::Trunc,  OpenCLLIB::Trunc},
+    {Op::Round,  OpenCLLIB::Rint},
+    {Op::MulAcc, OpenCLLIB::Fma},
 });
 // clang-format on
 
@@ -64,18 +79,8 @@ Spelling spell(const std::array<Row<Spelling>, Count>& table, Op op, DType sourc
 }
 
 /// Whether a driver could fuse or reorder the op, and so change how it rounds.
-bool isContractible(Node node) {
-  const Op op = node.op();
-  return node.dtype().isFloat() && ((op >= Op::Add && op <= Op::FDiv) || op == Op::MulAcc);
-}
-
-DType unsignedOfWidth(int bits) {
-  switch (bits) {
-    case 8: return kU8;
-    case 16: return {Scalar::U16};
-    case 32: return kU32;
-    default: return kU64;
-  }
+bool isContractible(Op op, DType dtype) {
+  return dtype.isFloat() && ((op >= Op::Add && op <= Op::FDiv) || op == Op::MulAcc);
 }
 
 /// A literal of more than 32 bits takes two words, the low one first.
@@ -85,6 +90,15 @@ Operands literal(uint64_t bits, int width) {
 }
 
 }  // namespace
+
+DType unsignedOfWidth(int bits) {
+  switch (bits) {
+    case 8: return kU8;
+    case 16: return {Scalar::U16};
+    case 32: return kU32;
+    default: return kU64;
+  }
+}
 
 Id Scalars::type(DType dtype) {
   ensure(!dtype.isVector() && !dtype.isVoid(), "only scalars have a SPIR-V type");
@@ -98,14 +112,15 @@ Id Scalars::type(DType dtype) {
   if (width == 8) builder_.require(spv::Capability::Int8);
   if (width == 16) builder_.require(spv::Capability::Int16);
   if (width == 64) builder_.require(spv::Capability::Int64);
-  return builder_.type(OpTypeInt, {width, dtype.isSigned() ? 1U : 0U});
+  return builder_.type(OpTypeInt, {width, hasSign(dtype) ? 1U : 0U});
 }
 
 Value Scalars::integer(DType dtype, int64_t value) {
   const Id id = type(dtype);
   if (dtype.isBool()) return {builder_.constant(value != 0 ? OpConstantTrue : OpConstantFalse, id), dtype};
-  // A narrow literal fills its word as `wrapInteger` does: with its sign, or with zeros.
-  return {builder_.constant(OpConstant, id, literal(wrapInteger(dtype, value), dtype.bits())), dtype};
+  // A narrow literal fills its word with its sign if its type has one, and else with zeros.
+  const int64_t bits = wrapInteger(hasSign(dtype) ? dtype : unsignedOfWidth(dtype.bits()), value);
+  return {builder_.constant(OpConstant, id, literal(bits, dtype.bits())), dtype};
 }
 
 Value Scalars::real(DType dtype, double value) {
@@ -116,10 +131,6 @@ Value Scalars::real(DType dtype, double value) {
 
 Value Scalars::compute(spv::Op op, DType dtype, const Operands& operands) {
   return {builder_.compute(op, type(dtype), operands), dtype};
-}
-
-Value Scalars::call(GLSLstd450 function, DType dtype, const Operands& arguments) {
-  return compute(OpExtInst, dtype, {builder_.import("GLSL.std.450"), function, arguments});
 }
 
 Value Scalars::select(Value condition, Value a, Value b) {
@@ -136,21 +147,40 @@ std::optional<Value> Scalars::elementwise(Node node, std::span<const Value> sour
   if (op == Op::Abs && a.dtype.isUnsigned()) return a;
   if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
 
-  const std::optional<Value> result = fromTables(node, sources);
-  if (result && isContractible(node)) builder_.decorate(result->id, {spv::Decoration::NoContraction});
+  return fromTables(op, sources);
+}
+
+std::optional<Value> Scalars::fromTables(Op op, std::span<const Value> sources) {
+  const DType dtype = sources[0].dtype;
+  Operands operands;
+  for (const Value source : sources) operands.append(source.id);
+  const spv::Op instruction = spell(kInstructions, op, dtype);
+  const std::optional<Value> result = instruction == OpNop
+                                          ? fromLibrary(op, dtype, operands)
+                                          : compute(instruction, isComparison(op) ? kBool : dtype, operands);
+  // A kernel forbids this once for all of its instructions.
+  if (result && dialect_ == Dialect::Shader && isContractible(op, dtype)) {
+    builder_.decorate(result->id, {spv::Decoration::NoContraction});
+  }
   return result;
 }
 
-std::optional<Value> Scalars::fromTables(Node node, std::span<const Value> sources) {
-  Operands operands;
-  for (const Value source : sources) operands.append(source.id);
-  if (const spv::Op instruction = spell(kInstructions, node.op(), sources[0].dtype); instruction != OpNop) {
-    return compute(instruction, node.dtype(), operands);
-  }
-  if (const GLSLstd450 function = spell(kFunctions, node.op(), sources[0].dtype); function != GLSLstd450Bad) {
-    return call(function, node.dtype(), operands);
-  }
-  return std::nullopt;
+std::optional<Value> Scalars::fromLibrary(Op op, DType dtype, const Operands& arguments) {
+  const bool isShader = dialect_ == Dialect::Shader;
+  const uint32_t function =
+      isShader ? uint32_t{spell(kShaderFunctions, op, dtype)} : uint32_t{spell(kKernelFunctions, op, dtype)};
+  if (function == 0) return std::nullopt;
+  return compute(OpExtInst, dtype,
+                 {builder_.import(isShader ? "GLSL.std.450" : "OpenCL.std"), function, arguments});
+}
+
+Value Scalars::combine(Op combiner, Value a, Value b) {
+  if (const std::optional<Value> result = fromTables(combiner, std::array{a, b})) return *result;
+  const bool isMax = combiner == Op::Max;
+  if (a.dtype.isBool()) return test(isMax ? OpLogicalOr : OpLogicalAnd, a, b);
+  // The libraries' own float `max` and `min` drop a NaN.
+  const Value isBetter = test(isMax ? OpFOrdLessThan : OpFOrdGreaterThan, a, b);
+  return select(test(OpLogicalOr, isBetter, test(OpFUnordNotEqual, b, b)), b, a);
 }
 
 Value Scalars::orderBools(Op op, Value a, Value b) {

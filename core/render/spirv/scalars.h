@@ -1,14 +1,15 @@
-/// Scalar types, constants and the elementwise ops, as a Vulkan shader spells them.
+/// Scalar types, constants and the elementwise ops, in both dialects.
 #pragma once
 
 #include <set>
 #include <span>
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include "render/spirv/builder.h"
 
 namespace ks::spirv {
+
+/// SPIR-V's names for what Vulkan runs, and for what OpenCL and Level Zero run.
+enum class Dialect : uint8_t { Shader, Kernel };
 
 struct Value {
   Id id = 0;
@@ -19,9 +20,13 @@ inline constexpr DType kU8{Scalar::U8};
 inline constexpr DType kU32{Scalar::U32};
 inline constexpr DType kU64{Scalar::U64};
 
+DType unsignedOfWidth(int bits);
+
 class Scalars {
  public:
-  explicit Scalars(Builder& builder) : builder_(builder) {}
+  Scalars(Builder& builder, Dialect dialect) : builder_(builder), dialect_(dialect) {}
+
+  [[nodiscard]] Dialect dialect() const { return dialect_; }
 
   /// Also declares the capability that the type needs.
   Id type(DType dtype);
@@ -31,25 +36,30 @@ class Scalars {
 
   /// An elementwise node, given the values of its sources. None if `decompose` should have removed it.
   std::optional<Value> elementwise(Node node, std::span<const Value> sources);
+  /// One step of a reduction: `add`, `mul`, `max` or `min` in any dtype that has it.
+  Value combine(Op combiner, Value a, Value b);
   Value cast(Value x, DType to);
+  Value bitcast(Value x, DType to);
 
   Value compute(spv::Op op, DType dtype, const Operands& operands);
-  Value call(GLSLstd450 function, DType dtype, const Operands& arguments);
+  Value select(Value condition, Value a, Value b);
+  Value test(spv::Op comparison, Value a, Value b) { return compute(comparison, kBool, {a.id, b.id}); }
 
   /// The widths of the float types used since the last call.
   std::set<uint32_t> takeFloatWidths() { return std::exchange(floatWidths_, {}); }
 
  private:
-  Value select(Value condition, Value a, Value b);
-  Value test(spv::Op comparison, Value a, Value b) { return compute(comparison, kBool, {a.id, b.id}); }
+  /// In a kernel only instructions know of signs, and types do not.
+  [[nodiscard]] bool hasSign(DType dtype) const { return dtype.isSigned() && dialect_ == Dialect::Shader; }
   Value resize(Value x, DType to);
   Value saturate(Value x, DType to);
-  Value bitcast(Value x, DType to);
   Value remainder(Node node, Value a, Value b);
   Value orderBools(Op op, Value a, Value b);
-  std::optional<Value> fromTables(Node node, std::span<const Value> sources);
+  std::optional<Value> fromTables(Op op, std::span<const Value> sources);
+  std::optional<Value> fromLibrary(Op op, DType dtype, const Operands& arguments);
 
   Builder& builder_;
+  Dialect dialect_;
   std::set<uint32_t> floatWidths_;
 };
 

@@ -1,108 +1,180 @@
 #include "render/spirv/shader.h"
 
+#include <bit>
+
 namespace ks::spirv {
+namespace {
 
 using enum spv::Op;
+using spv::Capability;
 using spv::Decoration;
 using spv::StorageClass;
 
-Shader::Shader() {
-  builder_.require(spv::Capability::Shader);
-  builder_.add(Section::MemoryModel, OpMemoryModel,
-               {spv::AddressingModel::Logical, spv::MemoryModel::GLSL450});
-}
-
-void Shader::beginEntryPoint(std::string_view symbol) {
-  symbol_ = symbol;
-  inputs_.clear();
-  const Id result = builder_.type(OpTypeVoid);
-  const Id signature = builder_.type(OpTypeFunction, {result});
-  function_ = builder_.compute(OpFunction, result, {spv::FunctionControlMask::MaskNone, signature});
-  name(function_, symbol);
-  builder_.beginBlock(builder_.newId());
-}
-
-void Shader::endEntryPoint(uint32_t blockThreads) {
-  builder_.emit(OpReturn);
-  builder_.emit(OpFunctionEnd);
-
-  Operands entryPoint{spv::ExecutionModel::GLCompute, function_, symbol_};
-  for (const Id input : inputs_) entryPoint.append(input);
-  builder_.add(Section::EntryPoints, OpEntryPoint, entryPoint);
-  builder_.add(Section::ExecutionModes, OpExecutionMode,
-               {function_, spv::ExecutionMode::LocalSize, blockThreads, 1U, 1U});
-  // Unless it is told otherwise, a driver may assume that there is no NaN, no infinity and only one zero.
-  for (const uint32_t width : scalars_.takeFloatWidths()) {
-    builder_.require("SPV_KHR_float_controls");
-    builder_.require(spv::Capability::SignedZeroInfNanPreserve);
-    builder_.add(Section::ExecutionModes, OpExecutionMode,
-                 {function_, spv::ExecutionMode::SignedZeroInfNanPreserve, width});
+class ShaderFlavour final : public Flavour {
+ public:
+  ShaderFlavour() : Flavour(Dialect::Shader) {
+    builder().require(Capability::Shader);
+    builder().add(Section::MemoryModel, OpMemoryModel,
+                  {spv::AddressingModel::Logical, spv::MemoryModel::GLSL450});
   }
-  hasEntryPoint_ = true;
-}
 
-Id Shader::blockOf(DType element) {
-  const Id elementType = scalars_.type(element);
-  Id& block = blocks_[elementType];
-  if (block != 0) return block;
-  if (element.bits() == 8) {
-    builder_.require("SPV_KHR_8bit_storage");
-    builder_.require(spv::Capability::StorageBuffer8BitAccess);
+  void beginEntryPoint(const Signature& signature) override {
+    openFunction(signature.symbol, {});
+    builder().beginBlock(builder().newId());
+    sizes_ = pushConstants(static_cast<uint32_t>(signature.kernel.variables.size()));
+    for (uint32_t binding = 0; const Node buffer : signature.kernel.buffers) {
+      builder().setOrigin(buffer.id());
+      for (const int lanes : signature.uses.at(buffer).lanes) declareView(signature, buffer, binding, lanes);
+      ++binding;
+    }
   }
-  if (element.bits() == 16) builder_.require(spv::Capability::StorageBuffer16BitAccess);
 
-  const Id array = builder_.distinctType(OpTypeRuntimeArray, {elementType});
-  builder_.decorate(array, {Decoration::ArrayStride, static_cast<uint32_t>(element.bytes())});
-  block = builder_.distinctType(OpTypeStruct, {array});
-  builder_.decorate(block, {Decoration::Block});
-  builder_.add(Section::Decorations, OpMemberDecorate, {block, 0U, Decoration::Offset, 0U});
-  name(block, element.name() + "_buffer");
-  return block;
-}
-
-Id Shader::buffer(DType element, uint32_t binding, bool isWritten) {
-  const Id variable = builder_.variable(StorageClass::StorageBuffer, blockOf(element));
-  builder_.decorate(variable, {Decoration::DescriptorSet, 0U});
-  builder_.decorate(variable, {Decoration::Binding, binding});
-  if (!isWritten) builder_.decorate(variable, {Decoration::NonWritable});
-  return variable;
-}
-
-Id Shader::pushConstants(uint32_t count) {
-  Operands members;
-  members.words.assign(count, scalars_.type(kI64));
-  const Id block = builder_.distinctType(OpTypeStruct, members);
-  builder_.decorate(block, {Decoration::Block});
-  for (uint32_t member = 0; member < count; ++member) {
-    const uint32_t offset = member * sizeof(int64_t);
-    builder_.add(Section::Decorations, OpMemberDecorate, {block, member, Decoration::Offset, offset});
+  void endEntryPoint(const Signature& signature) override {
+    closeFunction(spv::ExecutionModel::GLCompute, signature.symbol, signature.kernel.blockThreads);
+    // Unless it is told otherwise, a driver may assume that there is no NaN, no infinity and only one zero.
+    for (const uint32_t width : scalars().takeFloatWidths()) {
+      builder().require("SPV_KHR_float_controls");
+      builder().require(Capability::SignedZeroInfNanPreserve);
+      setMode({spv::ExecutionMode::SignedZeroInfNanPreserve, width});
+    }
   }
-  name(block, "Sizes");
-  const Id variable = builder_.variable(StorageClass::PushConstant, block);
-  name(variable, "sizes");
-  return variable;
-}
 
-Value Shader::builtIn(spv::BuiltIn which) {
-  const Id triple = builder_.type(OpTypeVector, {scalars_.type(kU32), 3U});
-  Id& variable = builtIns_[which];
-  if (variable == 0) {
-    variable = builder_.variable(StorageClass::Input, triple);
-    builder_.decorate(variable, {Decoration::BuiltIn, which});
+  Value size(size_t position) override {
+    const Id member = chain(StorageClass::PushConstant, kI64, {sizes_, word(position)});
+    return scalars().compute(OpLoad, kI64, {member});
   }
-  inputs_.insert(variable);
-  const Id all = builder_.compute(OpLoad, triple, {variable});
-  return scalars_.compute(OpCompositeExtract, kU32, {all, 0U});
-}
 
-Binary Shader::finish() {
-  // A program that returns its input needs no kernel, but a module needs an entry point.
-  if (!hasEntryPoint_) {
-    beginEntryPoint("nothing");
-    endEntryPoint(1);
+  /// Shared memory has just one type, so its elements are the widest vectors that it is accessed by.
+  void declareShared(Node memory, int64_t length, const MemoryUse& use) override {
+    const DType stored = storedType(memory);
+    const int lanes = use.lanes.empty() || stored.bits() < 32 ? 1 : *use.lanes.rbegin();
+    const Id element = vectors().type(stored.withLanes(lanes));
+    const Id array = builder().type(OpTypeArray, {element, word((length + lanes - 1) / lanes)});
+    shared_[memory] = {builder().variable(StorageClass::Workgroup, array), lanes};
+    name(shared_[memory].variable, memory.name());
   }
-  // The version of Vulkan 1.1, which is the first with storage buffers as a class of their own.
-  return builder_.finish(1, 3);
-}
+
+  [[nodiscard]] bool movesAtOnce(Node memory, int lanes) const override {
+    return isBuffer(memory) || lanes == 1 || lanes == shared_.at(memory).lanes;
+  }
+
+  Id pointer(Node memory, Value offset, int lanes) override {
+    const DType pointee = storedType(memory).withLanes(lanes);
+    if (isBuffer(memory)) {
+      const Id view = views_.at({memory.id(), lanes});
+      return chain(StorageClass::StorageBuffer, pointee, {view, word(0), vectorAt(offset, lanes)});
+    }
+    const SharedArray& array = shared_.at(memory);
+    Operands path{array.variable, vectorAt(offset, array.lanes)};
+    if (lanes != array.lanes) {
+      const Value mask = scalars().integer(offset.dtype, array.lanes - 1);
+      path.append(scalars().compute(OpBitwiseAnd, offset.dtype, {offset.id, mask.id}).id);
+    }
+    return chain(StorageClass::Workgroup, pointee, path);
+  }
+
+  [[nodiscard]] Operands accessOperands(DType /*stored*/) const override { return {}; }
+
+  Value shuffleXor(Value bits, uint32_t mask) override {
+    builder().require(Capability::GroupNonUniformShuffle);
+    return scalars().compute(OpGroupNonUniformShuffleXor, kU32,
+                             {word(spv::Scope::Subgroup), bits.id, word(mask)});
+  }
+
+  void barrier(bool ordersBuffers) override {
+    using enum spv::MemorySemanticsMask;
+    const auto semantics = AcquireRelease | WorkgroupMemory | (ordersBuffers ? UniformMemory : MaskNone);
+    const Id workgroup = word(spv::Scope::Workgroup);
+    builder().emit(OpControlBarrier, {workgroup, workgroup, word(semantics)});
+  }
+
+  /// The version of Vulkan 1.1, which is the first with subgroups and a storage class for storage buffers.
+  Binary finish() override { return builder().finish(1, 3); }
+
+ private:
+  struct SharedArray {
+    Id variable = 0;
+    int lanes = 1;  ///< Of its elements.
+  };
+
+  [[nodiscard]] DType coordinateType() const override { return kU32; }
+
+  void introduce(spv::BuiltIn which, Id /*variable*/) override {
+    if (isOfSubgroup(which)) builder().require(Capability::GroupNonUniform);
+  }
+
+  Id chain(StorageClass storage, DType pointee, const Operands& path) {
+    return builder().compute(OpAccessChain, builder().pointerTo(storage, vectors().type(pointee)), path);
+  }
+
+  /// The position of the vector that holds an element.
+  Id vectorAt(Value offset, int lanes) {
+    if (lanes == 1) return offset.id;
+    const Value shift = scalars().integer(offset.dtype, std::countr_zero(static_cast<unsigned>(lanes)));
+    return scalars().compute(OpShiftRightLogical, offset.dtype, {offset.id, shift.id}).id;
+  }
+
+  /// A pointer cannot be cast, but several variables can share a binding: one for each width of access.
+  void declareView(const Signature& signature, Node buffer, uint32_t binding, int lanes) {
+    const MemoryUse& use = signature.uses.at(buffer);
+    const Id view =
+        builder().variable(StorageClass::StorageBuffer, blockOf(storedType(buffer).withLanes(lanes)));
+    builder().decorate(view, {Decoration::DescriptorSet, 0U});
+    builder().decorate(view, {Decoration::Binding, binding});
+    if (!use.isWritten) builder().decorate(view, {Decoration::NonWritable});
+    if (use.isWritten && use.lanes.size() > 1) builder().decorate(view, {Decoration::Aliased});
+    if (signature.isExchanged(buffer)) builder().decorate(view, {Decoration::Coherent});
+    name(view, lanes == 1 ? std::string(buffer.name()) : fmt::format("{}_x{}", buffer.name(), lanes));
+    views_[{buffer.id(), lanes}] = view;
+  }
+
+  /// A struct whose one member is an array of `element`.
+  Id blockOf(DType element) {
+    const Id elementType = vectors().type(element);
+    Id& block = blocks_[elementType];
+    if (block != 0) return block;
+    const uint32_t bytes = element.bytes() * element.lanes;
+    if (bytes == 1) {
+      builder().require("SPV_KHR_8bit_storage");
+      builder().require(Capability::StorageBuffer8BitAccess);
+    }
+    if (bytes == 2) builder().require(Capability::StorageBuffer16BitAccess);
+
+    const Id array = builder().distinctType(OpTypeRuntimeArray, {elementType});
+    builder().decorate(array, {Decoration::ArrayStride, bytes});
+    block = builder().distinctType(OpTypeStruct, {array});
+    builder().decorate(block, {Decoration::Block});
+    builder().add(Section::Decorations, OpMemberDecorate, {block, 0U, Decoration::Offset, 0U});
+    name(block, element.name() + "_buffer");
+    return block;
+  }
+
+  /// A struct of `count` 64-bit integers, or nothing for none.
+  Id pushConstants(uint32_t count) {
+    if (count == 0) return 0;
+    Operands members;
+    members.words.assign(count, scalars().type(kI64));
+    const Id block = builder().distinctType(OpTypeStruct, members);
+    builder().decorate(block, {Decoration::Block});
+    for (uint32_t member = 0; member < count; ++member) {
+      const uint32_t offset = member * sizeof(int64_t);
+      builder().add(Section::Decorations, OpMemberDecorate, {block, member, Decoration::Offset, offset});
+    }
+    name(block, "Sizes");
+    const Id variable = builder().variable(StorageClass::PushConstant, block);
+    name(variable, "sizes");
+    return variable;
+  }
+
+  std::map<Id, Id> blocks_;  ///< By the type of their elements.
+  std::map<std::pair<NodeId, int>, Id>
+      views_;  ///< By buffer and lanes. The last kernel's replace the others'.
+  std::unordered_map<Node, SharedArray> shared_;
+  Id sizes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Flavour> makeShaderFlavour() { return std::make_unique<ShaderFlavour>(); }
 
 }  // namespace ks::spirv

@@ -2,18 +2,28 @@
 
 #include "render/spirv/disassemble.h"
 #include "render/spirv/kernel.h"
+#include "render/spirv/opencl.h"
+#include "render/spirv/shader.h"
 
 namespace ks {
 
-Result<Code> renderSpirv(const Program& program) {
-  spirv::Shader shader;
+Result<Code> renderSpirv(const Program& program, const Target& target) {
+  const bool isShader = target.family == Family::Vulkan;
+  const auto flavour = isShader ? spirv::makeShaderFlavour() : spirv::makeKernelFlavour();
+  // An OpenCL driver links kernels with its library, in which `exp` and `printf` are taken.
+  const std::string_view prefix = isShader ? "" : "ks_";
   Symbols symbols;
   std::vector<std::string> entries;
   for (const LinearKernel& kernel : program.kernels) {
-    entries.push_back(symbols.claim(kernel.kernel.name()));
-    KS_TRY(spirv::writeKernel(shader, kernel, entries.back()));
+    entries.push_back(symbols.claim(fmt::format("{}{}", prefix, kernel.kernel.name())));
+    KS_TRY(spirv::writeKernel(*flavour, {kernel, entries.back()}));
   }
-  Code code = spirv::disassemble(shader.finish());
+  // A program that returns its input needs no kernel, but a module needs an entry point.
+  if (entries.empty()) {
+    const LinearKernel empty{.kernel = program.root};
+    KS_TRY(spirv::writeKernel(*flavour, {empty, "nothing"}));
+  }
+  Code code = spirv::disassemble(flavour->finish());
   code.entries = std::move(entries);
   return code;
 }

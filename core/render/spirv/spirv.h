@@ -1,6 +1,8 @@
-/// SPIR-V for Vulkan. A kernel's buffers are the bindings 0, 1, ... of descriptor set 0, and its run-time
-/// sizes are 64-bit push constants, both in the order of its `LinearKernel`. Any number of workgroups along x
-/// runs it.
+/// SPIR-V in two flavours. A kernel takes its buffers, then its run-time sizes as 64-bit integers, both in
+/// the order of its `LinearKernel`. Any number of workgroups along x runs it.
+///
+/// For Vulkan the buffers are the bindings 0, 1, ... of descriptor set 0, and the sizes are push constants.
+/// For OpenCL and Level Zero all are the parameters of a function.
 #pragma once
 
 #include "ir/program.h"
@@ -8,6 +10,6 @@
 
 namespace ks {
 
-Result<Code> renderSpirv(const Program& program);
+Result<Code> renderSpirv(const Program& program, const Target& target);
 
 }  // namespace ks

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -67,7 +68,22 @@ struct Instruction {
   [[nodiscard]] T at(size_t position) const {
     return static_cast<T>(position < operands.size() ? operands[position] : 0);
   }
+
+  /// The string that starts at an operand.
+  [[nodiscard]] std::string textAt(size_t position) const {
+    std::string text;
+    for (size_t i = 0;; ++i) {
+      const auto letter = static_cast<char>(at(position + i / 4) >> (8 * (i % 4)));
+      if (letter == '\0') return text;
+      text += letter;
+    }
+  }
 };
+
+/// Whether a built-in input is about subgroups, and so a single u32.
+constexpr bool isOfSubgroup(spv::BuiltIn which) {
+  return which == spv::BuiltIn::SubgroupId || which == spv::BuiltIn::SubgroupLocalInvocationId;
+}
 
 /// The instructions of a module. They point into its words.
 inline Result<std::vector<Instruction>> decode(std::span<const uint32_t> module) {

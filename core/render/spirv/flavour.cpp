@@ -1,0 +1,66 @@
+#include "render/spirv/flavour.h"
+
+#include "ir/build.h"
+
+namespace ks::spirv {
+
+using enum spv::Op;
+
+Signature::Signature(const LinearKernel& kernel, std::string symbol)
+    : kernel(kernel), symbol(std::move(symbol)) {
+  for (const Node memory : kernel.buffers) uses.try_emplace(memory);
+  for (const Node memory : kernel.shared) uses.try_emplace(memory);
+  for (const Node node : kernel.order) {
+    hasBarrier = hasBarrier || node.is(Op::Barrier);
+    if (!node.is(Op::Load) && !node.is(Op::Store)) continue;
+    MemoryUse& use = uses[memoryOf(node[0])];
+    use.isWritten = use.isWritten || node.is(Op::Store);
+    use.lanes.insert((node.is(Op::Load) ? node : node[2]).dtype().lanes);
+  }
+}
+
+bool Signature::isExchanged(Node buffer) const { return hasBarrier && uses.at(buffer).isWritten; }
+
+bool isBuffer(Node memory) { return memory.is(Op::Param) || memory.is(Op::Buffer); }
+
+DType storedType(Node memory) {
+  return memory.dtype().isBool() && (isBuffer(memory) || memory.is(Op::DefineShared)) ? kU8 : memory.dtype();
+}
+
+Value Flavour::builtIn(spv::BuiltIn which) {
+  const DType element = isOfSubgroup(which) ? kU32 : coordinateType();
+  const Id type = isOfSubgroup(which) ? scalars_.type(element)
+                                      : builder_.type(OpTypeVector, {scalars_.type(element), 3U});
+  Id& variable = builtIns_[which];
+  if (variable == 0) {
+    variable = builder_.variable(spv::StorageClass::Input, type);
+    builder_.decorate(variable, {spv::Decoration::BuiltIn, which});
+    introduce(which, variable);
+  }
+  inputs_.insert(variable);
+  const Id all = builder_.compute(OpLoad, type, {variable});
+  return isOfSubgroup(which) ? Value{all, element} : scalars_.compute(OpCompositeExtract, element, {all, 0U});
+}
+
+void Flavour::openFunction(std::string_view symbol, const Operands& parameterTypes) {
+  inputs_.clear();
+  const Id result = builder_.type(OpTypeVoid);
+  const Id type = builder_.type(OpTypeFunction, {result, parameterTypes});
+  function_ = builder_.compute(OpFunction, result, {spv::FunctionControlMask::MaskNone, type});
+  name(function_, symbol);
+}
+
+void Flavour::closeFunction(spv::ExecutionModel model, std::string_view symbol, int64_t blockThreads) {
+  builder_.emit(OpReturn);
+  builder_.emit(OpFunctionEnd);
+  Operands entryPoint{model, function_, symbol};
+  for (const Id input : inputs_) entryPoint.append(input);
+  builder_.add(Section::EntryPoints, OpEntryPoint, entryPoint);
+  setMode({spv::ExecutionMode::LocalSize, static_cast<uint32_t>(blockThreads), 1U, 1U});
+}
+
+void Flavour::setMode(const Operands& mode) {
+  builder_.add(Section::ExecutionModes, OpExecutionMode, {function_, mode});
+}
+
+}  // namespace ks::spirv
