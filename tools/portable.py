@@ -14,12 +14,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = Path(sys.prefix)
 PROGRAMS = ["kernelscope", "kernelscope-worker"]
-COPIED = ["examples", "tests/bench", "tests/numpy"]  # as they lie here, since they find each other by path
+COPIED = ["examples", "python", "tests/bench", "tests/numpy"]  # they find each other by these paths
 LIMIT_MIB = 40
 GPU_CHECK = """#!/bin/sh
 # Compares a device with NumPy, then times it beside PyTorch. --help says more.
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-export KERNELSCOPE="$here/kernelscope" PYTHONPATH="$here/tests/numpy"
+export KERNELSCOPE="$here/kernelscope" PYTHONPATH="$here/python:$here/tests/numpy"
 exec "${PYTHON:-python3}" "$here/tests/bench/gpu_check.py" "$@"
 """
 

@@ -40,7 +40,7 @@ class Connection {
   Result<Answer> call(const Call& call, const std::stop_token& stop) {
     KS_TRY(awaitWorker(stop));
     try {
-      return exchange(call, stop).transform([]([[maybe_unused]] Message answer) {
+      return exchange(call, stop).transform([]([[maybe_unused]] Message&& answer) {
         if constexpr (!std::is_void_v<Answer>) return answer.take<Answer>();
       });
     } catch (const Disconnected& lost) {

@@ -9,18 +9,19 @@ import json
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from against_numpy import check
+from against_numpy import check, with_constants
 from harness import KERNELSCOPE, TIMEOUT_S, CheckError, run, tally
 from kernel_file import Kernel, kernel_names, read_kernels
 
 HERE = Path(__file__).resolve().parent
-CHECKED = sorted((HERE.parent / "numpy/kernels").glob("*.py"))
+NUMPY_TESTS = HERE.parent / "numpy"
 TIMED = [HERE / "kernels/speed.py", HERE / "kernels/large.py"]
 COLUMNS = ["kernelscope_ms", "pytorch_ms", "speed-up", "GFLOP/s", "GB/s", "of_copy"]
 NAME_WIDTH = 20
@@ -128,6 +129,15 @@ def benchmark(arguments: argparse.Namespace, options: list[str], torch: Torch) -
     return status
 
 
+def usual_checks() -> Iterator[tuple[Path, str]]:
+    """The files that the test suite runs on each device, and their texts at the sizes that it uses."""
+    for path in (NUMPY_TESTS / "kernels/small.py", NUMPY_TESTS / "kernels/tiled.py"):
+        yield path, path.read_text()
+    sizes = (NUMPY_TESTS / "odd_sizes.txt").read_text().split()
+    for path in (NUMPY_TESTS / "kernels/loops.py", *sorted((HERE.parents[1] / "examples").glob("*.py"))):
+        yield path, with_constants(path.read_text(), sizes)
+
+
 def find_device(name: str) -> dict[str, Any]:
     command = [KERNELSCOPE, "devices", "--json", f"--device={name}"]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
@@ -144,7 +154,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="gpu-check", description=__doc__)
     add, files = parser.add_argument, partial(parser.add_argument, action="append", type=Path, metavar="FILE")
     add("--device", default="cuda", help="default: cuda")
-    files("--check", help="kernels to compare, in place of tests/numpy/kernels/*.py")
+    files("--check", help="kernels to compare, in place of those of the tests and examples")
     files("--time", help="kernels to compare and time, in place of tests/bench/kernels/*.py")
     add("--only", action="append", metavar="KERNEL", help="time only this kernel")
     add("--copy-mib", type=int, default=512, metavar="N", help="the size of the timed copy (default: 512)")
@@ -171,8 +181,8 @@ def main() -> int:
     print(f"{device['name']}: {device['description']}\n\nAgainst NumPy:", flush=True)
     status = tally(
         (f"{path.name}: {kernel.name}", partial(check, kernel, options))
-        for path in arguments.check or CHECKED
-        for kernel in read_kernels(path.read_text())
+        for path, text in [(path, path.read_text()) for path in arguments.check or []] or usual_checks()
+        for kernel in read_kernels(text)
     )
     print(
         "\nSIMULATED: this device runs on the CPU, so no figure below is a GPU's."
