@@ -78,6 +78,40 @@ constexpr auto kRefusals = std::to_array<Refusal>({
     {"a CPU has no shared memory", "%all = store(%s, 0, 1)", "haswell"},
 });
 
+/// Quotients and remainders of any value, and of one that is known to be small and not negative. The
+/// values lie on both sides of multiples of the divisor, around 0 and at the dtype's limits.
+Program divisions(DType dtype, int64_t divisor) {
+  constexpr int kCount = 60;
+  ProgramBuilder build(must(findTarget("sm_80")));
+  Graph& graph = build.graph();
+  const Node x = build.input("x", dtype, kCount);
+  const Node y = build.buffer("y", dtype, 4 * kCount);
+  const Node i = graph.range("i", build.i32(kCount), AxisKind::Block);
+  const uint64_t half = uint64_t{1} << (dtype.bits() - 1);
+  const Node any = build.load(x, i);
+  std::vector<Node> stores;
+  for (const Node value :
+       {any, apply(Op::And, {any, graph.integer(dtype, static_cast<int64_t>(half - 1))})}) {
+    for (const Op op : {Op::TDiv, Op::TMod}) {
+      const Node result = apply(op, {value, graph.integer(dtype, divisor)});
+      stores.push_back(build.store(y, i + build.i32(kCount * std::ssize(stores)), result));
+    }
+  }
+  build.output(y, "divide", build.end(build.group(stores), i));
+  Program program = build.finish();
+
+  const auto d = static_cast<uint64_t>(divisor);
+  const uint64_t top = 2 * half - 1;
+  const std::array<uint64_t, kCount / 6> centres{
+      0, d, 5 * d, half, half / d * d, top / d * d, top / d * d - d, half / 3, top / 7, top / 5 * 4};
+  Array& values = program.inputs[0].initial.emplace(dtype, std::vector<int64_t>{kCount});
+  for (int at = 0; at < kCount; ++at) {
+    const uint64_t value = centres[at / 6] + at % 3 - 1;
+    values.setInteger(at, static_cast<int64_t>(at % 6 < 3 ? value : -value));
+  }
+  return program;
+}
+
 }  // namespace
 
 TEST_CASE("every op gives the interpreter's result on the simulator") {
@@ -117,6 +151,46 @@ TEST_CASE("only what a kernel never writes is read through the read-only cache")
     if (line.contains("ld.global")) CHECK(line.contains(".nc") == line.contains("+4]"));
   }
   CHECK(code.text.contains("ld.global.nc"));
+}
+
+TEST_CASE("division by a constant is exact, and needs no div") {
+  using enum Scalar;
+  const auto device = must(openDevice("ptx-sim"));
+  for (const Scalar scalar : {I8, U8, I16, U16, I32, U32, I64, U64}) {
+    const DType dtype{scalar};
+    const int64_t largest = boundsOf(dtype).hi;
+    for (const int64_t divisor :
+         std::initializer_list<int64_t>{1, 2, 3, 7, 8, 100, largest / 2 + 1, largest / 2 + 2, largest}) {
+      CAPTURE(dtype.name(), divisor);
+      const Program program = divisions(dtype, divisor);
+      const Code code = must(render(program));
+      CHECK((!code.text.contains(" div.") && !code.text.contains(" rem.")));
+      checkRuns(*device, program, must(makeArguments(program)));
+    }
+  }
+}
+
+TEST_CASE("an unrolled loop over a tile runs each iteration once") {
+  for (const int extent : {0, 1, 6, 37, 60}) {
+    CAPTURE(extent);
+    ProgramBuilder build(must(findTarget("sm_80")));
+    Graph& graph = build.graph();
+    const Node x = build.input("x", kI32, 128);
+    const Node y = build.buffer("y", kI32, extent);
+    const Node tile = build.memory(Op::DefineShared, "tile", kI32, graph.index(128));
+    const Node t = graph.range("t", build.i32(128), AxisKind::Block);
+    const Node filled = build.end(build.store(tile, t, build.load(x, t)), t);
+    const Node full = build.after(tile, {graph.make(Op::Barrier, kVoid, {filled})});
+    const Node i = graph.range("i", build.i32(extent), AxisKind::Loop);
+    Node sum = i;
+    for (int tap = 1; tap <= 40; ++tap) sum = sum + build.load(full, i + build.i32(tap));
+    build.output(y, "window", build.end(build.store(y, i, sum), i));
+    const Program program = build.finish();
+    const std::string text = must(render(program)).text;
+    // 37 is prime, and too many copies.
+    CHECK((text.find("st.global") != text.rfind("st.global")) == (extent == 6 || extent == 60));
+    checkRuns(*must(openDevice("ptx-sim")), program, randomArguments(program));
+  }
 }
 
 TEST_CASE("a constant joins an address only if the sum cannot wrap") {

@@ -1,6 +1,7 @@
 #include "render/ptx/elementwise.h"
 
 #include "ir/diagnostic.h"
+#include "render/ptx/division.h"
 
 namespace ks::ptx {
 namespace {
@@ -148,6 +149,10 @@ Value elementwise(Builder& builder, Node node, std::span<const Value> sources) {
   if (node.is(Op::Cast) || node.is(Op::Bitcast)) return castValue(builder, sources[0], from, to);
   if (node.is(Op::Where)) return builder.select(sources[0], sources[1], sources[2]);
   if (isComparison(node.op())) return comparison(builder, node, sources);
+  if ((node.is(Op::TDiv) || node.is(Op::TMod)) && node[1].asInteger() > 0) {
+    const auto byConstant = node.is(Op::TDiv) ? divideByConstant : remainderByConstant;
+    return byConstant(builder, sources[0], node[0].bounds(), node[1].integer());
+  }
   if (to.isFloat()) return floatArithmetic(builder, node.op(), sources);
   return integerArithmetic(builder, node.op(), to, sources);
 }

@@ -133,8 +133,9 @@ void Memories::copyAsync(Node node) {
   const int bytes = source.dtype().bytes() * source.dtype().lanes;
   const Address to = addressOf(node);
   const Address from = addressOf(source);
-  const std::optional<Value> bytesToRead = gateGuard(source).transform(
-      [&](const Value& open) { return builder_.select(open, u32(bytes), u32(0)); });
+  // A gate that also stops the copy itself never has zeros to write.
+  const Guard open = gateOf(source) == gateOf(node) ? std::nullopt : gateGuard(source);
+  const auto bytesToRead = open ? std::optional(builder_.select(*open, u32(bytes), u32(0))) : std::nullopt;
   builder_.copyAsync(to, from, bytes, bytesToRead, writeGuard(node));
 }
 

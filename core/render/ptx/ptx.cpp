@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ir/build.h"
 #include "render/contract.h"
 #include "render/ptx/memories.h"
 #include "render/workgroup.h"
@@ -13,7 +14,31 @@ namespace {
 using namespace ptx;
 
 constexpr size_t kMaxParameters = 4096 / 8;
+constexpr int64_t kSmallBody = 64;
+constexpr int64_t kMostUnrolledNodes = 2048;
 constexpr DType kU32{Scalar::U32};
+
+/// The nodes up to the next closer, or none if a loop opens among them.
+Nodes straightBody(Nodes nodes) {
+  const auto end =
+      std::ranges::find_if(nodes, [](Node node) { return node.is(Op::Range) || !node.loops().empty(); });
+  return end->is(Op::Range) ? Nodes() : Nodes(nodes.begin(), end);
+}
+
+/// ptxas unrolls only small loops, and heeds no hint to do more. A loop over a tile in shared memory is
+/// unrolled here, so that one step's loads can be issued during the arithmetic of the step before.
+int64_t copiesOf(Node range, Nodes body) {
+  const auto readsTile = [](Node node) {
+    return node.is(Op::Load) && memoryOf(node[0]).is(Op::DefineShared);
+  };
+  const int64_t extent = range[0].asInteger().value_or(0);
+  if (range.axisKind() != AxisKind::Loop || std::ssize(body) < kSmallBody ||
+      std::ranges::none_of(body, readsTile))
+    return 1;
+  int64_t copies = std::min(extent, kMostUnrolledNodes / std::ssize(body));
+  while (copies > 1 && extent % copies != 0) --copies;
+  return copies;
+}
 
 class KernelRenderer {
  public:
@@ -32,9 +57,9 @@ class KernelRenderer {
       values_.set(size, {builder_.parameter(size.name(), Type::S64)});
     }
     KS_TRY(memories_.declareArrays());
-    for (const Node node : kernel_.order) {
-      builder_.attributeTo(node);
-      if (!memories_.absorbs(node)) instruction(node);
+    for (Nodes rest = kernel_.order; !rest.empty(); rest = rest.subspan(1)) {
+      instruction(rest[0]);
+      if (rest[0].is(Op::Range)) unroll(rest[0], straightBody(rest.subspan(1)));
     }
     return {};
   }
@@ -64,7 +89,20 @@ class KernelRenderer {
     return {};
   }
 
+  /// Writes all copies of the body but the last, which follows in the linear order.
+  void unroll(Node range, Nodes body) {
+    for (int64_t left = copiesOf(range, body); left > 1; --left) {
+      for (const Node node : body) instruction(node);
+      builder_.attributeTo(range);
+      builder_.increment(values_[range], loops_.back().step);
+      memories_.leaveLoop();
+      memories_.enterLoop();
+    }
+  }
+
   void instruction(Node node) {
+    if (memories_.absorbs(node)) return;
+    builder_.attributeTo(node);
     switch (node.op()) {
       case Op::Range: openLoop(node); break;
       case Op::Reduce:
