@@ -18,6 +18,13 @@ Result<> checkTarget(const Snapshot& snapshot, const Format& format) {
               "leave out --target and --device, and the format implies a target");
 }
 
+/// The code is worth having even if the ptxas at hand is too old for it.
+std::vector<KernelResources> resourcesOf(const Branch& branch) {
+  const Result<std::vector<KernelResources>> resources = askPtxas(*branch.code, branch.target);
+  if (!resources) fmt::println(stderr, "warning: {}", resources.error().message);
+  return resources.value_or(std::vector<KernelResources>());
+}
+
 }  // namespace
 
 Result<Exit> emit(const Invocation& invocation) {
@@ -37,11 +44,17 @@ Result<Exit> emit(const Invocation& invocation) {
   const Result<std::string> code = ks::emit(workspace, *format);
   KS_TRY(code);
   if (toFile || !invocation.json) KS_TRY(writeResult(*code, invocation.output));
-  if (!invocation.json) return Exit::Done;
 
   const Branch branch = workspace.snapshot()->compilation->branches[branchOf(format->family)];
-  return writeResult(
-      emitJson(format->name, branch, toFile ? std::nullopt : std::optional<std::string_view>(*code)));
+  const auto resources = format->family == Family::Ptx ? resourcesOf(branch) : std::vector<KernelResources>();
+  if (invocation.json) {
+    return writeResult(emitJson(format->name, branch,
+                                toFile ? std::nullopt : std::optional<std::string_view>(*code), resources));
+  }
+  for (const KernelResources& kernel : resources) {
+    fmt::println(stderr, "ptxas: {} on {}: {}", kernel.entry, branch.target, summarise(kernel));
+  }
+  return Exit::Done;
 }
 
 }  // namespace ks::app

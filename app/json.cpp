@@ -97,11 +97,20 @@ std::string lowerJson(const Lowering& lowering, bool withTrace) {
   return line(object);
 }
 
-std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code) {
+std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code,
+                     std::span<const KernelResources> resources) {
   Json object{{"kernel", branch.lowering->program.name},
               {"target", branch.target},
               {"format", format},
               {"entries", branch.code->entries}};
+  for (const KernelResources& kernel : resources) {
+    object["ptxas"].push_back({{"entry", kernel.entry},
+                               {"registers", kernel.registers},
+                               {"spill_store_bytes", kernel.spillStoreBytes},
+                               {"spill_load_bytes", kernel.spillLoadBytes},
+                               {"stack_bytes", kernel.stackBytes},
+                               {"shared_bytes", kernel.sharedBytes}});
+  }
   if (code) object["code"] = *code;
   return line(object);
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "lab/ptxas.h"
 #include "workspace/snapshot.h"
 
 namespace ks::app {
@@ -13,7 +14,8 @@ std::string runJson(const RunResult& run);
 std::string benchJson(const RunResult& run, const RunTime& time);
 std::string lowerJson(const Lowering& lowering, bool withTrace);
 /// `code` is left out if it went to a file.
-std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code);
+std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code,
+                     std::span<const KernelResources> resources);
 std::string devicesJson(std::span<const DeviceInfo> devices);
 std::string passesJson();
 std::string rulesJson(std::span<const Rule> rules, const Settings& settings);

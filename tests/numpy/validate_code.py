@@ -37,6 +37,7 @@ def validate(path: Path, kernel: str, code_format: str, target: str) -> None:
             target,
             "-o",
             code,
+            env={**os.environ, "PATH": ""},  # or emit would run ptxas too
         )
         run(*VALIDATORS[code_format][target], code)
 
