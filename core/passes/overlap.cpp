@@ -124,7 +124,14 @@ class DoubleBuffer {
         return false;
       return node.is(Op::Load) ? node[0][1] == filled_ : std::ranges::contains(stores_, node);
     };
-    return std::ranges::all_of(stores_, [](Node store) { return static_cast<bool>(copiedBy(store)); }) &&
+    // A copy will depend on the threads around it, so each of them would make it unless they share it out.
+    const auto isSharedOut = [&](Node store) {
+      return std::ranges::all_of(around_, [&](Node range) {
+        return !isInWorkgroup(range.axisKind()) ||
+               std::ranges::contains(store.openRanges(), range.axisKind(), &Node::axisKind);
+      });
+    };
+    return std::ranges::all_of(stores_, [&](Node store) { return copiedBy(store) && isSharedOut(store); }) &&
            std::ranges::all_of(nodes_, isPlainUse);
   }
 

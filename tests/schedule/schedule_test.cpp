@@ -124,6 +124,11 @@ TEST_CASE("random schedules are right on the CPU") {
 
 TEST_CASE("random schedules are right in PTX") { checkRandomSchedules("ptx-sim", "sm_80"); }
 
+TEST_CASE("a tile that one thread fills is not copied by all") {
+  const Program start = kernel(must(readFile("tests/passes/kernels/small.py")), "matmul", "sm_80");
+  CHECK(runsRight(start, "stage a at out0.r in shared; warp out0.j 32", *must(openDevice("ptx-sim"))));
+}
+
 TEST_CASE("a default schedule, given back as text, makes the same code") {
   const SourceFile file = must(readFile("tests/bench/kernels/speed.py"));
   for (const std::string& name : kernelNames(file)) {
