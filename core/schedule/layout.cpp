@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "ir/affine.h"
+#include "ir/bind.h"
 #include "ir/build.h"
 #include "schedule/apply.h"
 
@@ -23,6 +24,9 @@ Change relaid(const Survey& survey, Node stage, const StageParts& parts, std::sp
   for (const Node read : survey.readsOf(stage)) {
     std::vector<Node> sources{after};
     for (const size_t axis : from) sources.push_back(read[1 + axis]);
+    // A padded read must not stray into a skew, which nothing writes.
+    const Node row = stage.shape()[from.back()];
+    if (row != parts.shape.sources().back()) sources.back() = clamped(sources.back(), row);
     moved[read] = stage.graph().copy(read, sources);
   }
   return {stage, after, substitute(survey.root(), moved)};
