@@ -58,13 +58,6 @@ Node bindRanges(Node root, const Replacements& values) {
   return resultOf(root);
 }
 
-Node clamped(Node index, Node extent) {
-  Graph& graph = index.graph();
-  const Affine last = Affine(extent) - 1;
-  const Node below = provesAtMost(index, last) ? index : apply(Op::Min, {index, last.node(graph)});
-  return provesAtMost(0, index) && provesAtMost(0, last) ? below : apply(Op::Max, {below, graph.index(0)});
-}
-
 std::vector<Node> dependents(Node root, Node range) {
   return topologicalOrder(root, [&](Node node) { return node.dependsOn(range); });
 }

@@ -12,9 +12,6 @@ Node canonicalIndex(Node node);
 /// that this touches is made canonical again.
 Node bindRanges(Node root, const Replacements& values);
 
-/// The nearest index from 0 to extent - 1. It has no `min` or `max` that is proved needless.
-Node clamped(Node index, Node extent);
-
 /// The nodes beneath `root` that depend on `range`, each after its sources.
 std::vector<Node> dependents(Node root, Node range);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/affine.h"
-#include "ir/bind.h"
 #include "ir/build.h"
 #include "passes/passes.h"
 
@@ -47,6 +46,13 @@ Node vectorAxisOf(Node node) {
 
 bool isWithin(const Affine& position, const Affine& extent) {
   return provesAtMost(0, position) && provesAtMost(position + 1, extent);
+}
+
+Node clamped(Node index, Node extent) {
+  Graph& graph = index.graph();
+  const Affine last = Affine(extent) - 1;
+  const Node below = provesAtMost(index, last) ? index : apply(Op::Min, {index, last.node(graph)});
+  return provesAtMost(0, index) && provesAtMost(0, last) ? below : apply(Op::Max, {below, graph.index(0)});
 }
 
 /// `gate`, and 0 <= position < extent.

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "ir/affine.h"
-#include "ir/bind.h"
 #include "ir/build.h"
 #include "schedule/apply.h"
 
@@ -24,9 +23,11 @@ Change relaid(const Survey& survey, Node stage, const StageParts& parts, std::sp
   for (const Node read : survey.readsOf(stage)) {
     std::vector<Node> sources{after};
     for (const size_t axis : from) sources.push_back(read[1 + axis]);
-    // A padded read must not stray into a skew, which nothing writes.
+    // No padding, not even a later action's, may read a skew, which nothing writes. `simplify` drops a
+    // needless `min`.
     const Node row = stage.shape()[from.back()];
-    if (row != parts.shape.sources().back()) sources.back() = clamped(sources.back(), row);
+    if (row != parts.shape.sources().back())
+      sources.back() = apply(Op::Min, {sources.back(), (Affine(row) - 1).node(row.graph())});
     moved[read] = stage.graph().copy(read, sources);
   }
   return {stage, after, substitute(survey.root(), moved)};

@@ -48,9 +48,9 @@ Result<Change> inlineValue(const Survey& survey, Node stage) {
   NewNames names(survey);
   Replacements inlined;
   for (const Node read : reads) {
-    // Each copy of a reduction needs loops of its own.
+    // Each further copy of a reduction needs loops of its own.
     Replacements renamed;
-    for (const Node reduce : reads.size() > 1 ? Nodes(reduces) : Nodes()) {
+    for (const Node reduce : read != reads[0] ? Nodes(reduces) : Nodes()) {
       for (const Node range : reduce.loops())
         renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
     }

@@ -37,9 +37,7 @@ Program scheduled(Program program, std::string schedule) {
 class RandomSchedule {
  public:
   RandomSchedule(const Program& start, unsigned seed)
-      : ranged_(must(lower(start, {.untilPass = "rangeify"})).program),
-        plan_(ranged_.root, *start.settings.target),
-        generator_(seed) {}
+      : plan_(start.root, *start.settings.target), generator_(seed) {}
 
   std::string make(size_t length) {
     std::vector<Action> actions;
@@ -76,7 +74,6 @@ class RandomSchedule {
     return action;
   }
 
-  Program ranged_;
   Plan plan_;
   std::mt19937 generator_;
 };
@@ -109,7 +106,8 @@ void checkRandomSchedules(std::string_view deviceName, std::string_view target) 
   unsigned ran = 0;
   for (const std::string& name : kernelNames(file)) {
     INFO(name << " on " << deviceName);
-    const Program start = kernel(file, name, target);
+    Program start = must(lower(kernel(file, name, target), {.untilPass = "rangeify"})).program;
+    start.nextPass = "schedule";  // Default fusion would change the values under the schedule.
     for (unsigned round = 0; round < each; ++round) {
       ++tried;
       ran += runsRight(start, RandomSchedule(start, tried).make(3 + tried % 8), *device) ? 1 : 0;

@@ -43,9 +43,8 @@ Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
                                                {{8, 4}, {8, 4}},
                                                {{8, 2}, {8, 2}},
                                                {{4, 2}, {8, 2}}});
-  constexpr int64_t kSumBytes = 256;  // Of one thread's registers.
-  constexpr int64_t kBusyThreads =
-      128;  // With fewer, some of a multiprocessor's four schedulers have no warp.
+  constexpr int64_t kSumBytes = 256;     // Of one thread's registers.
+  constexpr int64_t kBusyThreads = 192;  // With fewer, a multiprocessor has no warp to run while one waits.
   const int64_t rows = typical(contraction.rows[0]);
   const int64_t columns = typical(contraction.columns[0]);
   const double batches = iterations(stage.loops()) / static_cast<double>(rows) / static_cast<double>(columns);
