@@ -11,10 +11,18 @@ namespace {
 
 constexpr float kBarHeight = 42;
 constexpr float kEdge = 6;
+/// A narrower window has room for one code pane only.
+constexpr float kWidthForAllCode = 1100;
 constexpr float kZoomStep = 1.1F;
 
 bool control(ImGuiKey key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | key); }
 bool controlShift(ImGuiKey key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiMod_Shift | key); }
+
+void escape(Frame& frame) {
+  const bool running = frame.snapshot.run && frame.snapshot.run->active();
+  if (!frame.idle) frame.send(Cancel{});
+  if (!running && frame.snapshot.selection != Selection{}) frame.send(Select{});
+}
 
 }  // namespace
 
@@ -40,44 +48,65 @@ void Layout::draw(Frame& frame) {
   topBar_.draw(frame, {px(kEdge, 0), {size.x - px(kEdge), px(kBarHeight)}}, files_,
                source_.isUnsaved(frame.snapshot));
 
-  const auto rows = split("rows", {px(kEdge, kBarHeight), size - px(kEdge, kEdge)}, Axis::Down, rows_);
-  drawUpperRow(frame, rows[0]);
-  const auto middle = split("middle", rows[1], Axis::Across, middleColumns_);
-  schedule_.draw(frame, middle[0]);
-  drawTimeline(frame, middle[1]);
-  drawResults(frame, middle[2]);
-  repl_.draw(frame, rows[2]);
+  const auto parts = split("repl", {px(kEdge, kBarHeight), size - px(kEdge, kEdge)}, Axis::Down,
+                           replGrown_ ? panesAndGrownRepl_ : panesAndRepl_);
+  if (sourceGrown_ || graphGrown_ || codeGrown_ || size.x < px(kWidthForAllCode)) {
+    drawInRows(frame, parts[0]);
+  } else {
+    drawInColumns(frame, parts[0]);
+  }
+  repl_.draw(frame, parts[1], replGrown_);
 
   files_.draw(frame, source_.isUnsaved(frame.snapshot));
   ImGui::End();
 }
 
-void Layout::drawUpperRow(Frame& frame, const Rect& area) {
+void Layout::drawInColumns(Frame& frame, const Rect& area) {
+  const auto columns = split("columns", area, Axis::Across, columns_);
+  const auto left = split("left", columns[0], Axis::Down, sourceAndSchedule_);
+  source_.draw(frame, left[0], sourceGrown_);
+  schedule_.draw(frame, left[1]);
+  const auto rows = split("rows", columns[1], Axis::Down, rows_);
+  const auto upper = split("upper", rows[0], Axis::Across, graphAndCode_);
+  graph_.draw(frame, upper[0], graphGrown_);
+  drawCode(frame, upper[1]);
+  const auto lower = split("lower", rows[1], Axis::Across, timelineAndResults_);
+  drawTimeline(frame, lower[0]);
+  drawResults(frame, lower[1]);
+}
+
+void Layout::drawInRows(Frame& frame, const Rect& area) {
+  const auto rows =
+      split("rows", area, Axis::Down, area.size().x < px(kWidthForAllCode) ? smallRows_ : rows_);
   if (sourceGrown_) {
-    source_.draw(frame, area, sourceGrown_);
+    source_.draw(frame, rows[0], sourceGrown_);
   } else if (graphGrown_) {
-    graph_.draw(frame, area, graphGrown_);
+    graph_.draw(frame, rows[0], graphGrown_);
   } else if (codeGrown_) {
-    drawCode(frame, area);
+    drawCode(frame, rows[0]);
   } else {
-    const auto columns = split("upper", area, Axis::Across, upperColumns_);
-    source_.draw(frame, columns[0], sourceGrown_);
-    graph_.draw(frame, columns[1], graphGrown_);
-    drawCode(frame, columns[2]);
+    const auto upper = split("upper", rows[0], Axis::Across, upperRow_);
+    source_.draw(frame, upper[0], sourceGrown_);
+    graph_.draw(frame, upper[1], graphGrown_);
+    code_[frame.snapshot.shownBranch].draw(frame, upper[2], codeGrown_, CodePanel::Title::Tabs);
   }
+  const auto lower = split("lower", rows[1], Axis::Across, lowerRow_);
+  schedule_.draw(frame, lower[0]);
+  drawTimeline(frame, lower[1]);
+  drawResults(frame, lower[2]);
 }
 
 void Layout::drawCode(Frame& frame, const Rect& area) {
   const auto columns = split("code", area, Axis::Across, codeColumns_);
   for (size_t branch = 0; branch < kBranchCount; ++branch)
-    code_[branch].draw(frame, columns[branch], codeGrown_);
+    code_[branch].draw(frame, columns[branch], codeGrown_, CodePanel::Title::Own);
 }
 
 void Layout::useKeys(Frame& frame) {
   const Document& document = *frame.snapshot.document;
   stepByKeys(frame);
   if (control(ImGuiKey_Enter) || control(ImGuiKey_KeypadEnter)) frame.send(Run{});
-  if (ImGui::IsKeyChordPressed(ImGuiKey_Escape)) frame.send(frame.idle ? Command(Select{}) : Cancel{});
+  if (ImGui::IsKeyChordPressed(ImGuiKey_Escape)) escape(frame);
   if (ImGui::IsKeyChordPressed(ImGuiKey_F) && !ImGui::GetIO().WantTextInput) graph_.fit();
 
   if (control(ImGuiKey_O)) files_.askWhatToOpen(document);

@@ -25,7 +25,10 @@ class Layout {
 
  private:
   void useKeys(Frame& frame);
-  void drawUpperRow(Frame& frame, const Rect& area);
+  /// The source and its schedule on the left, and all that follows from them on the right.
+  void drawInColumns(Frame& frame, const Rect& area);
+  /// For a small window, or one in which a pane fills its row.
+  void drawInRows(Frame& frame, const Rect& area);
   void drawCode(Frame& frame, const Rect& area);
 
   TopBar topBar_;
@@ -37,13 +40,22 @@ class Layout {
   SchedulePanel schedule_;
   ReplPanel repl_;
 
-  std::array<float, 3> rows_{0.575F, 0.245F, 0.18F};
-  std::array<float, 3> upperColumns_{0.26F, 0.27F, 0.47F};
-  std::array<float, 3> middleColumns_{0.26F, 0.46F, 0.28F};
-  std::array<float, kBranchCount> codeColumns_{0.36F, 0.32F, 0.32F};
+  // The shares of each cut, which the user can drag.
+  std::array<float, 2> panesAndRepl_{0.845F, 0.155F};
+  std::array<float, 2> panesAndGrownRepl_{0.55F, 0.45F};
+  std::array<float, 2> columns_{0.255F, 0.745F};
+  std::array<float, 2> sourceAndSchedule_{0.56F, 0.44F};
+  std::array<float, 2> rows_{0.735F, 0.265F};
+  std::array<float, 2> graphAndCode_{0.335F, 0.665F};
+  std::array<float, 2> timelineAndResults_{0.6F, 0.4F};
+  std::array<float, kBranchCount> codeColumns_{0.37F, 0.32F, 0.31F};
+  std::array<float, 2> smallRows_{0.66F, 0.34F};
+  std::array<float, 3> upperRow_{0.36F, 0.31F, 0.33F};
+  std::array<float, 3> lowerRow_{0.25F, 0.45F, 0.3F};
   bool sourceGrown_ = false;
   bool graphGrown_ = false;
   bool codeGrown_ = false;
+  bool replGrown_ = false;
   int zoomSteps_ = 0;
 };
 

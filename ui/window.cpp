@@ -55,7 +55,7 @@ class Window {
 
     if (screen_.takeCloseRequest()) layout_.files().leaveFor(CloseWindow{});
     if (auto path = screen_.takeDroppedFile()) layout_.files().leaveFor(Open{std::move(*path)});
-    Screen::beginFrame();
+    screen_.beginFrame();
     layout_.draw(frame);
     ImGui::Render();
     screen_.setTitle(layout_.title(frame));
@@ -85,8 +85,9 @@ Result<> runWindow(Workspace& workspace, const WindowOptions& options) {
     KS_TRY(file);
     script.emplace(file->text);
   }
-  const auto screen = Screen::open(options.width, options.height);
+  const auto screen = Screen::open(options.width, options.height, options.scale);
   if (!screen) return std::unexpected(screen.error());
+  if (options.screenshotPath) Screen::ignoreMouse();  // Where it happens to rest must not change the picture.
   return Window(workspace, options, **screen, std::move(script)).run();
 }
 

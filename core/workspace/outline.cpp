@@ -20,7 +20,12 @@ bool isListed(Node node) {
     case Op::Reduce:
     case Op::Scan:
     case Op::End:
-    case Op::Store: return true;
+    case Op::DefineLocal:
+    case Op::DefineShared:
+    case Op::Store:
+    case Op::CopyAsync:
+    case Op::Wait:
+    case Op::Barrier: return true;
     default: return false;
   }
 }
@@ -40,6 +45,16 @@ OutlineLine lineFor(Node node, int depth) {
     case Op::Store:
       line.text = fmt::format("store {}: {}", memoryOf(node[0]).name(), typeName(node[2]));
       break;
+    case Op::CopyAsync:
+      line.text = fmt::format("copy_async {}: {} from {}", memoryOf(node[0]).name(), typeName(node[2]),
+                              memoryOf(node[2][0]).name());
+      break;
+    case Op::DefineLocal:
+    case Op::DefineShared:
+      line.text = fmt::format("{} {}: {}", info(node.op()).name, node.name(), typeName(node));
+      break;
+    case Op::Wait:
+    case Op::Barrier: line.text = info(node.op()).name; break;
     default: line.text = fmt::format("{} {}", info(node.op()).name, argumentText(node)); break;
   }
   return line;
@@ -108,8 +123,8 @@ std::vector<OutlineLine> outlineOf(Node root) {
   while (!pending.empty()) {
     const Item item = pending.back();
     pending.pop_back();
-    if (!item.node.is(Op::End))
-      append(lines, lineFor(item.node, item.depth), item.node.is(Op::Store), repeats);
+    const bool isStore = item.node.is(Op::Store) || item.node.is(Op::CopyAsync);
+    if (!item.node.is(Op::End)) append(lines, lineFor(item.node, item.depth), isStore, repeats);
     if (item.node.is(Op::Range)) continue;
     const std::vector<Item> inside = itemsInside(item, bodies);
     pending.insert(pending.end(), inside.rbegin(), inside.rend());

@@ -5,8 +5,8 @@
 
 namespace ks {
 
-/// The kernels, stages, reduces and stores beneath `root`, each inside the loops that it is computed in.
-/// Empty for a graph of tensors alone.
+/// The kernels, stages, reduces, tiles, stores and barriers beneath `root`, each inside the loops that it is
+/// computed in. Empty for a graph of tensors alone.
 std::vector<OutlineLine> outlineOf(Node root);
 
 }  // namespace ks

@@ -1,6 +1,7 @@
 #include "workspace/timeline.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -21,19 +22,26 @@ const PassRun* nearestPass(const Trace& trace, const std::string& name) {
   return found == trace.passes.end() ? &trace.passes.back() : &*found;
 }
 
+std::unordered_set<uint64_t> hashesOf(Nodes nodes) {
+  std::unordered_set<uint64_t> hashes;
+  for (const Node node : nodes) hashes.insert(node.hash());
+  return hashes;
+}
+
 /// The nodes of `program` that `other` has neither as they are nor as copies. `changed` is the node that
 /// the step replaced or made, which counts even if it is a copy.
 std::vector<NodeId> nodesOnlyIn(const Program& program, const Program& other, NodeId changed) {
-  std::unordered_set<uint64_t> hashes;
-  std::unordered_set<NodeId> lineages;
-  for (const Node node : topologicalOrder(other.root)) {
-    hashes.insert(node.hash());
-    lineages.insert(other.graph->origins().lineage(node.id()));
-  }
+  const std::vector<Node> ours = topologicalOrder(program.root);
+  const std::vector<Node> theirs = topologicalOrder(other.root);
+  const std::unordered_set<uint64_t> ourHashes = hashesOf(ours);
+  const std::unordered_set<uint64_t> theirHashes = hashesOf(theirs);
+  // Each of their nodes answers for one copy, so unrolling counts as adding the others.
+  std::unordered_map<uint64_t, int> unpaired;
+  for (const Node node : theirs) unpaired[identityOf(node)] += ourHashes.contains(node.hash()) ? 0 : 1;
   std::vector<NodeId> nodes;
-  for (const Node node : topologicalOrder(program.root)) {
-    const bool copied = lineages.contains(program.graph->origins().lineage(node.id()));
-    if (!hashes.contains(node.hash()) && (!copied || node.id() == changed)) nodes.push_back(node.id());
+  for (const Node node : ours) {
+    if (theirHashes.contains(node.hash())) continue;
+    if (node.id() == changed || unpaired[identityOf(node)]-- <= 0) nodes.push_back(node.id());
   }
   std::ranges::sort(nodes);
   return nodes;
@@ -45,7 +53,18 @@ Result<std::shared_ptr<const Lowering>> replay(const Program& start, const Lower
   return std::make_shared<const Lowering>(std::move(*lowering));
 }
 
+/// A name alone would not tell a stage from the memory that it becomes.
+std::string sideText(Node node, int depth) {
+  const std::string text = expressionText(node, depth);
+  return node.is(Op::Stage) || node.is(Op::Kernel) ? fmt::format("{} {}", info(node.op()).name, text) : text;
+}
+
 }  // namespace
+
+uint64_t identityOf(Node node) {
+  // The op on one element is a copy of the op on the tensor, but to a reader it is another node.
+  return uint64_t{node.graph().origins().lineage(node.id())} * 2 + (node.shape() ? 1 : 0);
+}
 
 const PassRun* passOfStep(const Trace& trace, size_t step) {
   const auto found = std::ranges::find_if(
@@ -104,14 +123,15 @@ Result<StepView> viewStep(const Program& start, const LowerOptions& stop, const 
 
 std::string describeChange(const Step& step, const Graph& graph) {
   if (!step.detail.empty()) return step.detail;
-  constexpr int kDepth = 2;
   const Node before = graph[step.before];
   const Node after = graph[step.after];
-  const std::string from = expressionText(before, kDepth);
-  const std::string to = expressionText(after, kDepth);
-  // A named node stands as its name, which says nothing of what changed inside it.
-  if (from == to) return fmt::format("{} {}", info(before.op()).name, from);
-  return fmt::format("{} -> {}", from, to);
+  constexpr int kDeepest = 4;
+  for (int depth = 2; depth <= kDeepest; ++depth) {
+    const std::string from = sideText(before, depth);
+    const std::string to = sideText(after, depth);
+    if (from != to) return fmt::format("{} -> {}", from, to);
+  }
+  return before.is(Op::Sink) ? "rebuilds the program" : fmt::format("rebuilds {}", sideText(before, 2));
 }
 
 }  // namespace ks

@@ -13,6 +13,9 @@ struct Position {
   std::optional<size_t> step;  ///< Within the pass, from 1. None for its end.
 };
 
+/// Names "the same node" in the graphs of one lowering's steps, whose ids differ.
+uint64_t identityOf(Node node);
+
 /// The pass that made a step, which counts from 1. None for step 0.
 const PassRun* passOfStep(const Trace& trace, size_t step);
 /// `step` is at most the number of steps in the trace.

@@ -1,6 +1,8 @@
 // An X server of a test's own, on which it starts the program and plays the user.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <chrono>
 #include <csignal>
 #include <optional>
@@ -13,7 +15,7 @@ namespace ks::test {
 /// Whether `holds` comes true within a time that even a very busy machine keeps to.
 template <typename Condition>
 bool eventually(Condition holds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(90);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(25);
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(30));
@@ -60,6 +62,18 @@ class Process {
   std::optional<int> status_;
 };
 
+struct Area {
+  int left;
+  int top;
+  int right;
+  int bottom;
+};
+
+struct Pixel {
+  int x;
+  int y;
+};
+
 class Desktop {
  public:
   Desktop() {
@@ -83,9 +97,42 @@ class Desktop {
     keys.insert(keys.begin(), "key");
     xdotool(std::move(keys));
   }
-  void type(const std::string& text) const { xdotool({"type", "--", text}); }
-  void click(int x, int y) const {
-    xdotool({"mousemove", std::to_string(x), std::to_string(y), "click", "1"});
+  /// A newline is the Enter key, for which xdotool itself would press Linefeed.
+  void type(std::string text) const {
+    std::ranges::replace(text, '\n', '\r');
+    xdotool({"type", "--", text});
+  }
+  void click(Pixel at) const {
+    xdotool({"mousemove", std::to_string(at.x), std::to_string(at.y), "click", "1"});
+  }
+
+  void drag(Pixel from, Pixel to) const {
+    xdotool({"mousemove", std::to_string(from.x), std::to_string(from.y), "mousedown", "1", "mousemove",
+             std::to_string(to.x), std::to_string(to.y), "mouseup", "1"});
+  }
+
+  /// Where the screen shows exactly this colour, row by row.
+  std::vector<Pixel> find(uint32_t rgb, const Area& area) const {
+    // Xvfb keeps its screen in an XWD file: a big-endian header, a colour map, and 32 bits a pixel.
+    std::ifstream file(screen_.path("Xvfb_screen0"), std::ios::binary);
+    const auto read = [&](size_t offset, size_t count) {
+      std::vector<uint32_t> words(count);
+      file.seekg(static_cast<std::streamoff>(offset));
+      if (!file.read(reinterpret_cast<char*>(words.data()), static_cast<std::streamsize>(4 * count)))
+        FAIL("cannot read the screen");
+      return words;
+    };
+    const std::vector<uint32_t> header = read(0, 25);
+    const size_t start = std::byteswap(header[0]) + size_t{12} * std::byteswap(header[19]);
+    const size_t bytesInRow = std::byteswap(header[12]);
+    std::vector<Pixel> found;
+    for (int y = area.top; y < area.bottom; ++y) {
+      const std::vector<uint32_t> row = read(start + bytesInRow * y, area.right);
+      for (int x = area.left; x < area.right; ++x) {
+        if ((row[x] & 0xFFFFFF) == rgb) found.push_back({x, y});
+      }
+    }
+    return found;
   }
 
   /// Of the program's window. Empty until there is one.
@@ -95,9 +142,10 @@ class Desktop {
 
  private:
   std::string xdotool_ = requireTool("xdotool");
+  TemporaryFolder screen_;
   // Without -r, a key that a busy machine holds down too long would repeat.
   Process server_{{requireTool("Xvfb"), "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp",
-                   "-noreset", "-r"}};
+                   "-noreset", "-r", "-fbdir", screen_.path()}};
   std::string display_;
 };
 

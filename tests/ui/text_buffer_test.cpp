@@ -6,6 +6,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "ui/text/assembly_tokens.h"
+#include "ui/text/search.h"
 
 namespace ks::ui {
 namespace {
@@ -166,6 +167,19 @@ TEST_CASE("generated code is cut into tokens") {
   CHECK(kindOf(llvm, ";", "; sum") == TokenKind::Comment);
   CHECK(kindOf("@%p1 ld.global.f32 %f1, [%rd1]; // x", "//", "ld.global.f32") == TokenKind::Function);
   CHECK(kindOf("OpName %x \"a;b", ";", "\"a;b") == TokenKind::String);
+}
+
+TEST_CASE("a search wraps around, and an exact one finds whole words") {
+  constexpr std::string_view kText = "add %r1, %r10, %R1;\nmov %r1";
+  const TextRange all{0, kText.size()};
+  CHECK(Search{"r1"}.matches(kText, all).size() == 4);
+  CHECK(Search{"r1", true}.matches(kText, all) == std::vector<TextRange>{{5, 7}, {25, 27}});
+  CHECK(Search{"r1", true}.matches(kText, {0, 12}) == std::vector<TextRange>{{5, 7}});
+  CHECK(Search{"r1", true}.next(kText, 6, false) == TextRange{25, 27});
+  CHECK(Search{"r1", true}.next(kText, 26, false) == TextRange{5, 7});
+  CHECK(Search{"r1", true}.next(kText, 5, true) == TextRange{25, 27});
+  CHECK(!Search{"r2"}.next(kText, 0, false));
+  CHECK(!Search{}.next(kText, 0, false));
 }
 
 }  // namespace

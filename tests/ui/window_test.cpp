@@ -11,6 +11,24 @@ using Catch::Matchers::ContainsSubstring;
 
 const std::string kKernel = "def double(x: f32[4] = [1, 2, 3, 4]):\n    return x * 2";
 
+// Where things are in a window of 1366 by 768.
+constexpr Area kProblems{6, 300, 350, 376};
+constexpr Area kGraph{356, 74, 690, 459};
+constexpr Area kLlvm{696, 74, 937, 481};
+constexpr Area kPtx{943, 74, 1152, 481};
+constexpr Area kSpirv{1158, 74, 1360, 481};
+constexpr Pixel kBelowSource{200, 250};
+constexpr Pixel kTimesSign{130, 105};
+constexpr Pixel kFirstStepButton{374, 502};
+constexpr Pixel kNextStepButton{449, 502};
+constexpr Pixel kEndOfPassBar{942, 542};
+constexpr Pixel kRunButton{1315, 21};
+
+// Colours that nothing else in those places has.
+constexpr uint32_t kKin = 0xF5DE7A;
+constexpr uint32_t kProblemGround = 0x2C2425;
+constexpr uint32_t kScrollbar = 0x343B4A;
+
 /// The window fills the desktop, with `double.py` open in it.
 class Session : public Desktop {
  public:
@@ -23,6 +41,19 @@ class Session : public Desktop {
     eventually([&] { return title().contains(part) || program.status(); });
     INFO(program.err());
     REQUIRE_THAT(title(), ContainsSubstring(part));
+  }
+
+  /// Waits until `area` shows `colour`, and returns a pixel of it.
+  Pixel awaitColour(uint32_t colour, const Area& area) {
+    std::vector<Pixel> pixels;
+    CAPTURE(colour, area.left, area.top);
+    REQUIRE(eventually([&] { return !(pixels = find(colour, area)).empty(); }));
+    return pixels.front();
+  }
+
+  void awaitNo(uint32_t colour, const Area& area) {
+    CAPTURE(colour, area.left, area.top);
+    REQUIRE(eventually([&] { return find(colour, area).empty(); }));
   }
 
   /// Enters a line in the REPL panel, and waits for the transcript to show `part` after it.
@@ -42,28 +73,33 @@ class Session : public Desktop {
 
 TEST_CASE_METHOD(Session, "a kernel is edited, stepped through and run in the window") {
   // A mistake is reported, and the last good lowering can still be stepped through and copied.
-  click(200, 300);
+  click(kBelowSource);
   type(" + oops");
   awaitTitle("double.py* - 1 error");
+  awaitColour(kProblemGround, kProblems);
   press({"ctrl+F7", "F8", "F8"});
-  click(880, 250);
+  awaitColour(kScrollbar, kLlvm);
+  click({kLlvm.left + 100, kLlvm.top + 30});
   press({"ctrl+a", "ctrl+c", "ctrl+1", "ctrl+z", "ctrl+z"});
   awaitTitle("double.py - Lowered");
   ask(":step", "step 2/");
 
   press({"F8", "F8", "F7"});
   ask(":step", "step 3/");
-  constexpr int kTimelineButtons = 467;
-  click(378, kTimelineButtons);
+  click(kEndOfPassBar);
+  ask(":step", "lower_index");
+  click(kFirstStepButton);
   ask(":step", "step 0/");
-  click(453, kTimelineButtons);
+  click(kNextStepButton);
   ask(":step", "step 1/");
 
-  press({"ctrl+1", "ctrl+End", "shift+ctrl+Left"});
+  press({"ctrl+1", "ctrl+Home", "ctrl+f"});
+  type("2\n");  // The first is in the default value.
+  press({"Escape"});
   type("x + 0.5");
   press({"ctrl+s"});
   CHECK(eventually([&] { return folder.read("double.py").ends_with("return x * x + 0.5"); }));
-  click(1315, 21);
+  click(kRunButton);
   awaitTitle("double.py - Correct");
   ask(":run", "[ 1.5  4.5  9.5 16.5]");
 
@@ -75,14 +111,69 @@ TEST_CASE_METHOD(Session, "a kernel is edited, stepped through and run in the wi
 
   press({"ctrl+a", "ctrl+v", "ctrl+s"});
   CHECK(eventually([&] { return folder.read("double.py").contains("define void @"); }));
+  awaitTitle("double.py - ");
   press({"ctrl+q"});
   REQUIRE(eventually([&] { return program.status(); }));
   CHECK(program.status() == 0);
 }
 
+TEST_CASE_METHOD(Session, "a selection in any pane lights up in the others, and the graph pans and zooms") {
+  const auto clearSelection = [&] {
+    press({"Escape"});
+    for (const Area& pane : {kLlvm, kPtx, kSpirv}) awaitNo(kKin, pane);
+  };
+  click(kTimesSign);
+  for (const Area& pane : {kLlvm, kSpirv}) awaitColour(kKin, pane);
+  const Pixel line = awaitColour(kKin, kPtx);
+  clearSelection();
+
+  click({line.x + 50, line.y + 8});
+  for (const Area& pane : {kLlvm, kPtx, kSpirv}) awaitColour(kKin, pane);
+  clearSelection();
+
+  // The product is the middle one of three boxes, and a selected box has a ring.
+  const Pixel middle{(kGraph.left + kGraph.right) / 2, (kGraph.top + kGraph.bottom) / 2};
+  click(middle);
+  for (const Area& pane : {kLlvm, kPtx, kSpirv}) awaitColour(kKin, pane);
+  const Pixel ring = awaitColour(kKin, kGraph);
+  const auto awaitRingAt = [&](auto isRight) {
+    return eventually([&] {
+      const std::vector<Pixel> pixels = find(kKin, kGraph);
+      return !pixels.empty() && isRight(pixels.front());
+    });
+  };
+  drag(middle, {middle.x + 30, middle.y + 50});
+  CHECK(awaitRingAt([&](Pixel now) { return now.x == ring.x + 30 && now.y == ring.y + 50; }));
+  xdotool({"click", "--repeat", "2", "4"});
+  CHECK(awaitRingAt([&](Pixel now) { return now.x < ring.x + 15 && now.y < ring.y + 47; }));
+  press({"f"});
+  CHECK(awaitRingAt([&](Pixel now) { return now.x == ring.x && now.y == ring.y; }));
+}
+
+TEST_CASE_METHOD(Session, "the window goes on while a kernel does not end") {
+  click(kBelowSource);
+  press({"ctrl+a"});
+  type("def f(x: f32[4000000]):\nreturn (x[:, None] < x).sum()");
+  press({"ctrl+Return"});
+  awaitTitle("Running");
+  type("+");
+  awaitTitle("1 error");
+  press({"BackSpace"});
+  awaitTitle("Running");
+  press({"Escape"});
+  awaitTitle("Lowered");
+
+  ask(":timeout 0.1", ":timeout");
+  ask(":options", "0.1");
+  press({"ctrl+Return"});
+  awaitTitle("The run failed");
+  ask(":timeout 100", ":timeout");
+  ask("np.arange(4).sum() * 1111", "6666");
+}
+
 TEST_CASE_METHOD(Session, "opening and closing ask before they lose text") {
   const std::string other = folder.write("other.py", "def same(x: f32[2]):\n    return x\n");
-  click(200, 300);
+  click(kBelowSource);
   type("1");
   press({"ctrl+q", "Escape"});
   ask(":source", "x * 21");

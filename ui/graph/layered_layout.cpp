@@ -219,7 +219,8 @@ class Layouter {
     Wish wish;
     const auto lean = [&](const std::vector<uint32_t>& neighbours) {
       for (const uint32_t neighbour : neighbours) {
-        const double weight = slot.trunk && slots_[neighbour].trunk ? 4 : 1;  // Trunks look best straight.
+        // Trunks look best straight, and a box beside the boxes that it works with.
+        const double weight = slots_[neighbour].trunk ? (slot.trunk ? 4 : 0.1) : 1;
         wish.weightedX += weight * slots_[neighbour].x;
         wish.weight += weight;
       }

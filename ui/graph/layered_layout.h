@@ -22,9 +22,9 @@ struct LayoutBox {
   std::optional<float> previousX;
 };
 
-inline constexpr float kBoxHeight = 38;
-inline constexpr float kRowPitch = 62;
-inline constexpr float kBoxGap = 14;
+inline constexpr float kBoxHeight = 24;
+inline constexpr float kRowPitch = 44;
+inline constexpr float kBoxGap = 12;
 
 struct GraphLayout {
   std::vector<Point> centres;

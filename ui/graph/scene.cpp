@@ -7,6 +7,7 @@
 
 #include "ir/describe.h"
 #include "ir/walk.h"
+#include "workspace/timeline.h"
 
 namespace ks::ui {
 namespace {
@@ -65,7 +66,8 @@ float shorten(std::string& text) {
 SceneBox describeBox(Node node, Change change) {
   SceneBox box{.node = node, .op = std::string(info(node.op()).name), .change = change};
   const std::string word = argumentText(node);
-  if (!node.dtype().isVoid()) box.detail = typeName(node);
+  // Half of a lowered graph is index arithmetic, whose boxes stay small without a type.
+  if (!node.dtype().isVoid() && (node.dtype() != kIndex || node.shape())) box.detail = typeName(node);
   if (node.is(Op::Range)) box.detail = "0.." + operandText(node[0]);
   if (!info(node.op()).named) {
     box.argument = (word.empty() ? "" : " " + word) + foldedText(node);
@@ -75,7 +77,8 @@ SceneBox describeBox(Node node, Change change) {
       box.detail += " " + word;  // `loop` and `undecided` say nothing.
   }
   const float title = static_cast<float>(box.op.size()) + shorten(box.argument);
-  box.width = std::max(title * kTitleCell, shorten(box.detail) * kDetailCell) + 2 * kBoxPadding;
+  box.width = title * kTitleCell + 2 * kBoxPadding;
+  if (!box.detail.empty()) box.width += kDetailGap + shorten(box.detail) * kDetailCell;
   return box;
 }
 
@@ -85,19 +88,17 @@ class BoxIndex {
  public:
   void add(Node node, uint32_t box) {
     byHash_[node.hash()] = box;
-    byLineage_[lineageOf(node)] = box;
+    byLineage_[identityOf(node)] = box;
   }
   [[nodiscard]] std::optional<uint32_t> find(Node node) const {
     if (const auto same = byHash_.find(node.hash()); same != byHash_.end()) return same->second;
-    const auto copy = byLineage_.find(lineageOf(node));
+    const auto copy = byLineage_.find(identityOf(node));
     return copy == byLineage_.end() ? std::nullopt : std::optional(copy->second);
   }
 
  private:
-  static NodeId lineageOf(Node node) { return node.graph().origins().lineage(node.id()); }
-
   std::unordered_map<uint64_t, uint32_t> byHash_;
-  std::unordered_map<NodeId, uint32_t> byLineage_;
+  std::unordered_map<uint64_t, uint32_t> byLineage_;
 };
 
 class SceneBuilder {

@@ -12,10 +12,11 @@
 
 namespace ks::ui {
 
-/// The widths of a character in a box's two lines, in the layout's units.
+/// The widths of a character in a box's title and in its detail, in the layout's units.
 inline constexpr float kTitleCell = 7.2F;
 inline constexpr float kDetailCell = 6.2F;
-inline constexpr float kBoxPadding = 10;
+inline constexpr float kBoxPadding = 8;
+inline constexpr float kDetailGap = 6;
 
 enum class Change : uint8_t {
   None,

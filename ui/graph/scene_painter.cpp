@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/theme.h"
-
 namespace ks::ui {
 namespace {
 
 /// Source Code Pro's cells are this wide at a size of 1.
 constexpr float kCellPerSize = 0.478F;
+/// And its baseline is this far down.
+constexpr float kAscentPerSize = 0.78F;
 /// Below this many pixels a unit, text cannot be read and boxes become plain patches.
 constexpr float kSmallestTextScale = 0.38F;
+
+/// The kinds of edge, in the order in which they are drawn.
+enum class Layer : uint8_t { Plain, Removed, Added, PointedAt };
 
 class Painter {
  public:
@@ -19,12 +22,13 @@ class Painter {
       : scene_(scene), look_(look), scale_(look.camera.scale()) {}
 
   void paint() const {
-    // What the user points at is drawn last, on top.
-    for (const bool emphasised : {false, true}) {
+    for (const Layer layer : {Layer::Plain, Layer::Removed, Layer::Added, Layer::PointedAt}) {
+      // A range may have hundreds of users, and their trunk is drawn only once.
+      std::vector<size_t> trunkRowsDrawn(scene_.boxes.size());
       for (uint32_t user = 0; user < scene_.boxes.size(); ++user) {
         for (size_t port = 0; port < scene_.boxes[user].sources.size(); ++port) {
-          if ((standsOut(user) || standsOut(scene_.boxes[user].sources[port])) == emphasised)
-            paintEdge(user, port, emphasised);
+          const uint32_t source = scene_.boxes[user].sources[port];
+          if (layerOf(source, user) == layer) paintEdge(user, port, layer, trunkRowsDrawn[source]);
         }
       }
     }
@@ -52,9 +56,22 @@ class Painter {
     return look_.hovered == box || scene_.boxes[box].is(look_.selected);
   }
 
-  [[nodiscard]] static Colour edgeColour(const SceneBox& source, const SceneBox& user) {
-    if (source.change == Change::Removed || user.change == Change::Removed) return mix(kSurface, kBad, 0.4F);
-    if (source.change == Change::Added || user.change == Change::Added) return mix(kSurface, kGood, 0.6F);
+  [[nodiscard]] Layer layerOf(uint32_t source, uint32_t user) const {
+    if (standsOut(source) || standsOut(user)) return Layer::PointedAt;
+    const auto touches = [&](Change change) {
+      return scene_.boxes[source].change == change || scene_.boxes[user].change == change;
+    };
+    if (touches(Change::Removed)) return Layer::Removed;
+    return touches(Change::Added) ? Layer::Added : Layer::Plain;
+  }
+
+  [[nodiscard]] static Colour edgeColour(const SceneBox& source, Layer layer) {
+    switch (layer) {
+      case Layer::PointedAt: return kText;
+      case Layer::Removed: return mix(kSurface, kBad, 0.4F);
+      case Layer::Added: return mix(kSurface, kGood, 0.55F);
+      case Layer::Plain: break;
+    }
     return source.node.is(Op::Range) ? mix(kSurface, colourOf(Level::Loop), 0.3F)
                                      : mix(kSurface, kFaint, 0.8F);
   }
@@ -69,7 +86,7 @@ class Painter {
     list_->AddBezierCubic(from, from + bend, to - bend, to, colour, thickness, segments);
   }
 
-  void paintEdge(uint32_t userBox, size_t port, bool emphasised) const {
+  void paintEdge(uint32_t userBox, size_t port, Layer layer, size_t& trunkRowsDrawn) const {
     const SceneBox& user = scene_.boxes[userBox];
     const SceneBox& source = scene_.boxes[user.sources[port]];
     const Rect from = screenRect(source);
@@ -77,20 +94,24 @@ class Painter {
     if (std::max(from.max.y, to.min.y) < look_.canvas.min.y ||
         std::min(from.max.y, to.min.y) > look_.canvas.max.y)
       return;
-    const Colour colour = emphasised ? kText : edgeColour(source, user);
-    const float thickness = std::max(1.0F, scale_ * (emphasised ? 1.6F : 1.2F));
+    const Colour colour = edgeColour(source, layer);
+    const float thickness = std::max(1.0F, scale_ * (layer == Layer::PointedAt ? 1.6F : 1.2F));
 
-    ImVec2 point{from.centre().x, from.max.y};
-    const auto rowsBetween =
-        static_cast<size_t>(std::max(0.0F, std::round((user.centre.y - source.centre.y) / kRowPitch) - 1));
-    for (size_t row = 0; row < std::min(rowsBetween, source.trunk.size()); ++row) {
-      const float y = source.centre.y + kRowPitch * static_cast<float>(row + 1);
-      const ImVec2 top = toScreen(ImVec2(source.trunk[row], y - kBoxHeight / 4) + lag(source));
-      curve(point, top, colour, thickness);
-      point = top + ImVec2(0, kBoxHeight / 2 * scale_);
-      if (row + 1 == rowsBetween) point.y += kBoxHeight / 4 * scale_;
-      curve(top, point, colour, thickness);
+    // Where the trunk leaves the source, and then each of the rows below it.
+    const auto exitOf = [&](size_t rows) {
+      if (rows == 0) return ImVec2(from.centre().x, from.max.y);
+      const float y = source.centre.y + kRowPitch * static_cast<float>(rows) + kBoxHeight / 2;
+      return toScreen(ImVec2(source.trunk[rows - 1], y) + lag(source));
+    };
+    const float rowsBetween = std::max(0.0F, std::round((user.centre.y - source.centre.y) / kRowPitch) - 1);
+    const size_t rows = std::min(static_cast<size_t>(rowsBetween), source.trunk.size());
+    for (; trunkRowsDrawn < rows; ++trunkRowsDrawn) {
+      const ImVec2 bottom = exitOf(trunkRowsDrawn + 1);
+      const ImVec2 top = bottom - ImVec2(0, kBoxHeight * 0.75F * scale_);
+      curve(exitOf(trunkRowsDrawn), top, colour, thickness);
+      curve(top, bottom, colour, thickness);
     }
+    const ImVec2 point = exitOf(rows);
     // Sources arrive side by side, in their order.
     const auto ports = static_cast<float>(user.sources.size());
     const float spacing = std::min(to.size().x / (ports + 1), 18 * scale_);
@@ -106,8 +127,7 @@ class Painter {
     const Colour hue = ghost ? kBad : colourOf(info(box.node.op()).level);
     const bool isKin = box.isAmong(look_.kin);
     if (scale_ < kSmallestTextScale) {
-      const Colour patch = box.change == Change::Added ? kGood : mix(kSurface, hue, 0.6F);
-      list_->AddRectFilled(area.min, area.max + ImVec2(1, 1), isKin ? kKin : patch);
+      list_->AddRectFilled(area.min, area.max + ImVec2(1, 1), patchColour(box, look_));
       return;
     }
     if (isKin || box.is(look_.selected)) {
@@ -125,22 +145,29 @@ class Painter {
   void fill(const Rect& area, float margin, Colour colour) const {
     const float pixels = std::copysign(std::ceil(std::abs(margin) * scale_ - 0.25F), margin);
     const Rect grown = area.grown({pixels, pixels});
-    list_->AddRectFilled(grown.min, grown.max, colour, (6 + margin) * scale_);
+    list_->AddRectFilled(grown.min, grown.max, colour, (5 + margin) * scale_);
   }
 
   void paintText(const SceneBox& box, const Rect& area, Colour hue, float opacity) const {
     ImFont* font = fontOf(Face::ZoomableCode);
-    const auto write = [&](float cell, float y, const std::string& head, Colour colour,
-                           const std::string& tail) {
-      const float size = std::floor(cell / kCellPerSize * scale_);
-      const float headWidth = font->CalcTextSizeA(size, FLT_MAX, 0, head.c_str()).x;
-      const float width = headWidth + font->CalcTextSizeA(size, FLT_MAX, 0, tail.c_str()).x;
-      const ImVec2 start = area.centre() + ImVec2(-width / 2, y * scale_ - size / 2);
-      list_->AddText(font, size, start, fade(colour, opacity), head.c_str());
-      list_->AddText(font, size, start + ImVec2(headWidth, 0), fade(kText, opacity), tail.c_str());
+    const float titleSize = std::floor(kTitleCell / kCellPerSize * scale_);
+    const float detailSize = std::floor(kDetailCell / kCellPerSize * scale_);
+    const auto widthOf = [&](float size, const std::string& text) {
+      return font->CalcTextSizeA(size, FLT_MAX, 0, text.c_str()).x;
     };
-    write(kTitleCell, box.detail.empty() ? 0 : -7, box.op, mix(hue, kText, 0.25F), box.argument);
-    write(kDetailCell, 8, box.detail, kMuted, "");
+    const float gap = box.detail.empty() ? 0 : kDetailGap * scale_;
+    float x = area.centre().x -
+              (widthOf(titleSize, box.op + box.argument) + gap + widthOf(detailSize, box.detail)) / 2;
+    const auto write = [&](float size, const std::string& text, Colour colour) {
+      const float baseline = std::round(area.centre().y + titleSize * (kAscentPerSize - 0.5F));
+      list_->AddText(font, size, {x, baseline - std::ceil(size * kAscentPerSize)}, fade(colour, opacity),
+                     text.c_str());
+      x += widthOf(size, text);
+    };
+    write(titleSize, box.op, hue == kMuted ? kText : mix(hue, kText, 0.25F));
+    write(titleSize, box.argument, kText);
+    x += gap;
+    write(detailSize, box.detail, kMuted);
   }
 
   /// A plus or a minus on the corner, so that the change does not rest on colour alone.
@@ -163,6 +190,16 @@ class Painter {
 Rect boundsOf(const SceneBox& box) {
   const ImVec2 centre{box.centre.x, box.centre.y};
   return Rect{centre, centre}.grown(ImVec2(box.width, kBoxHeight) / 2);
+}
+
+Rect boundsOf(const Scene& scene) {
+  return {{scene.topLeft.x, scene.topLeft.y}, {scene.bottomRight.x, scene.bottomRight.y}};
+}
+
+Colour patchColour(const SceneBox& box, const SceneLook& look) {
+  if (box.isAmong(look.kin)) return kKin;
+  if (box.change != Change::None) return box.change == Change::Removed ? kBad : kGood;
+  return mix(kSurface, colourOf(info(box.node.op()).level), 0.5F);
 }
 
 std::optional<uint32_t> boxAt(const Scene& scene, const SceneLook& look, ImVec2 point) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "ui/graph/scene.h"
+#include "ui/theme.h"
 #include "ui/widgets/rect.h"
 
 namespace ks::ui {
@@ -16,6 +17,10 @@ struct Camera {
 
   /// Pixels for one of the scene's units.
   [[nodiscard]] float scale() const { return zoom * ImGui::GetStyle().FontScaleDpi; }
+  /// What a canvas shows of the scene.
+  [[nodiscard]] Rect view(const Rect& canvas) const {
+    return Rect{centre, centre}.grown(canvas.size() / 2 / scale());
+  }
 };
 
 struct SceneLook {
@@ -29,6 +34,9 @@ struct SceneLook {
 
 /// In the scene's units.
 Rect boundsOf(const SceneBox& box);
+Rect boundsOf(const Scene& scene);
+/// Of a box that is too small for its text.
+Colour patchColour(const SceneBox& box, const SceneLook& look);
 /// The box at a point of the screen.
 std::optional<uint32_t> boxAt(const Scene& scene, const SceneLook& look, ImVec2 point);
 void paintScene(const Scene& scene, const SceneLook& look);

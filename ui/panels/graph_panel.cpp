@@ -1,5 +1,7 @@
 #include "ui/panels/graph_panel.h"
 
+#include <fmt/format.h>
+
 #include "ui/widgets/controls.h"
 #include "ui/widgets/pane.h"
 
@@ -39,7 +41,13 @@ void GraphPanel::draw(Frame& frame, const Rect& area, bool& grown) {
   ImGui::SameLine();
   if (tab("UOps", showsText_)) showsText_ = true;
   ImGui::SameLine(0, px(10));
-  if (frame.showsLastGood()) lastGoodBadge();
+  if (frame.showsLastGood()) {
+    lastGoodBadge();
+  } else if (const size_t boxes = picture_.boxCount();
+             view && boxes > 0 && !showsText_ && area.size().x > px(280)) {
+    ImGui::AlignTextToFramePadding();
+    label(fmt::format("{} nodes", boxes), kFaint);
+  }
   alignButtons(2);
   if (showsText_) {
     if (iconButton(Icon::Copy, "Copy the text") && view) ImGui::SetClipboardText(view->listing.text.c_str());

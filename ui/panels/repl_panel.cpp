@@ -20,7 +20,7 @@ Colour colourOf(TranscriptEntry::Kind kind) {
 
 }  // namespace
 
-void ReplPanel::draw(Frame& frame, const Rect& area) {
+void ReplPanel::draw(Frame& frame, const Rect& area, bool& grown) {
   follow(frame.snapshot.console);
   Pane pane("repl", area);
   paneTitle("REPL");
@@ -30,14 +30,17 @@ void ReplPanel::draw(Frame& frame, const Rect& area) {
     const FontScope font(Face::Code, kCodeSize);
     label(candidates_, kWarning);
   }
+  alignButtons(1);
+  growButton(grown);
   pane.beginBody(Pane::Body::Bare);
 
   const float promptHeight = prompt_.heightFor(std::min(line_.lineCount(), kTallestPrompt));
   const float room = ImGui::GetContentRegionAvail().y - promptHeight;
-  const bool empty = transcript_.text().empty();
-  if (transcriptView_.draw("transcript", transcript_, {.colours = colours_}, std::max(room, 1.0F)).pointed &&
-      empty)
-    focus();
+  if (std::exchange(transcriptHeight_, room) != room) transcriptView_.revealCaret();
+  const TextEvents reading =
+      transcriptView_.draw("transcript", transcript_, {.colours = colours_}, std::max(room, 1.0F));
+  // The transcript keeps the keyboard only for copying what is selected in it.
+  if (reading.focused && transcript_.selection().empty() && !ImGui::IsAnyMouseDown()) focus();
 
   ImGui::SetCursorPosY(std::max(room, 0.0F));
   const ImVec2 corner = ImGui::GetCursorScreenPos();

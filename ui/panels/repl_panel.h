@@ -12,7 +12,7 @@ namespace ks::ui {
 
 class ReplPanel {
  public:
-  void draw(Frame& frame, const Rect& area);
+  void draw(Frame& frame, const Rect& area, bool& grown);
   void focus() { prompt_.focus(); }
 
  private:
@@ -25,6 +25,7 @@ class ReplPanel {
   std::shared_ptr<const Console> console_;
   TextBuffer transcript_;
   std::vector<ColourRun> colours_;
+  float transcriptHeight_ = 0;
   TextView transcriptView_{{.lineNumbers = false}};
 
   TextBuffer line_;

@@ -1,7 +1,5 @@
 #include "ui/panels/results_panel.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "ui/widgets/controls.h"
@@ -15,12 +13,11 @@ std::string threeDigits(double value) {
   return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
 }
 
-void drawFigure(float x, std::string_view value, std::string_view caption) {
-  ImGui::SetCursorPosX(x);
+void drawFigure(std::string_view value, std::string_view caption, float size) {
   ImGui::BeginGroup();
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(1));
   {
-    const FontScope font(Face::Strong, 23);
+    const FontScope font(Face::Strong, size);
     label(value);
   }
   {
@@ -32,23 +29,24 @@ void drawFigure(float x, std::string_view value, std::string_view caption) {
 }
 
 void drawTime(const RunTime& time, bool simulated) {
-  const float left = ImGui::GetCursorPosX();
-  const float width = std::clamp(ImGui::GetContentRegionAvail().x, px(270), px(420));
-  drawFigure(left, durationText(time.medianMs),
-             fmt::format("{}median of {}", simulated ? "simulated, " : "", time.samples));
+  const bool narrow = ImGui::GetContentRegionAvail().x < px(270);
+  const float size = narrow ? 17 : 23;
+  const float gap = px(narrow ? 12 : 32);
+  drawFigure(durationText(time.medianMs),
+             fmt::format("{}median of {}", simulated ? "simulated, " : "", time.samples), size);
   tooltip(fmt::format("The fastest took {}. Compiling took {}.", durationText(time.minMs),
                       durationText(time.compileMs)));
   if (simulated) return;  // A simulator's rates would pass for the hardware's.
-  ImGui::SameLine();
-  drawFigure(left + width * 0.4F, threeDigits(time.gflops), "GFLOP/s");
-  ImGui::SameLine();
-  drawFigure(left + width * 0.7F, threeDigits(time.gigabytes), "GB/s");
+  ImGui::SameLine(0, gap);
+  drawFigure(threeDigits(time.gflops), "GFLOP/s", size);
+  ImGui::SameLine(0, gap);
+  drawFigure(threeDigits(time.gigabytes), "GB/s", size);
 }
 
 void drawCheck(const RunCheck& check) {
   const Colour colour = check.ok ? kGood : kBad;
   iconLabel(check.ok ? Icon::Check : Icon::Cross, colour);
-  label(check.ok ? "Matches the reference" : "Differs from the reference", colour);
+  label(check.ok ? "Correct" : "Wrong", colour);
   if (itemRect().max.x + sizeOf(check.summary).x + px(28) < windowRect().max.x) ImGui::SameLine(0, px(10));
   wrappedLabel(check.summary, kMuted);
 }

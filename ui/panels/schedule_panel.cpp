@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "ui/widgets/controls.h"
 #include "ui/widgets/pane.h"
 
@@ -9,7 +11,8 @@ namespace ks::ui {
 namespace {
 
 constexpr float kRowHeight = 18;
-constexpr float kIndent = 14;
+constexpr float kIndent = 10;
+constexpr float kWidthForBoth = 400;
 
 /// Calls `draw(i, topLeft)` for the rows in view, and returns the one that was clicked.
 template <typename Draw>
@@ -36,67 +39,106 @@ void tintRow(Colour colour) {
   ImGui::GetWindowDrawList()->AddRectFilled(itemRect().min, itemRect().max, fade(colour, 0.16F), px(3));
 }
 
-/// A line whose first word is its verb. Returns where it ends.
-ImVec2 drawStatement(ImVec2 at, std::string_view text, Colour verbColour, float opacity = 1) {
+/// A line whose first word is its verb.
+void drawStatement(ImVec2 at, std::string_view text, std::string_view remark, Colour verbColour,
+                   float opacity) {
   const std::string_view verb = text.substr(0, text.find(' '));
   drawText(at, fade(verbColour, opacity), verb);
   drawText(at + ImVec2(sizeOf(verb).x, 0), fade(kText, opacity), text.substr(verb.size()));
-  if (at.x + sizeOf(text).x > windowRect().max.x) tooltip(text);
-  return at + ImVec2(sizeOf(text).x, 0);
+  at.x += sizeOf(text).x + (remark.empty() ? 0 : px(7));
+  drawText(at, colourOf(Level::Vector), remark);
+  if (at.x + sizeOf(remark).x > itemRect().max.x) tooltip(fmt::format("{}  {}", text, remark));
 }
 
-void drawLoops(Frame& frame, const StepView& view) {
-  if (view.outline.empty()) placeholder("There are no loops yet: rangeify makes them.");
-  const auto clicked = drawRows(view.outline.size(), [&](size_t row, ImVec2 at) {
-    const OutlineLine& line = view.outline[row];
-    if (std::ranges::binary_search(frame.snapshot.kin->nodes, line.node)) tintRow(kKin);
-    for (int depth = 0; depth < line.depth; ++depth, at.x += px(kIndent)) {
-      ImGui::GetWindowDrawList()->AddRectFilled(at + px(3, -1), at + px(4, kRowHeight - 1), kRaised);
-    }
-    const Level level = info((*view.program().graph)[line.node].op()).level;
-    drawText(drawStatement(at, line.text, colourOf(level)) + px(10, 0), colourOf(Level::Vector), line.remark);
-  });
-  if (clicked) frame.send(Select{SelectedNode{view.outline[*clicked].node}});
+/// Scrolls to a row, unless it is in view.
+void revealRow(size_t row) {
+  const float top = ImGui::GetStyle().WindowPadding.y + px(kRowHeight) * static_cast<float>(row);
+  if (top < ImGui::GetScrollY() || top + px(kRowHeight) > ImGui::GetScrollY() + ImGui::GetWindowHeight())
+    ImGui::SetScrollY(top - ImGui::GetWindowHeight() / 3);
+}
+
+void drawCopyButton(const Lowering* whole) {
+  alignButtons(1);
+  if (iconButton(Icon::Copy, "Copy the schedule, as --schedule takes it") && whole != nullptr)
+    ImGui::SetClipboardText(whole->schedule.c_str());
 }
 
 }  // namespace
 
 void SchedulePanel::draw(Frame& frame, const Rect& area) {
-  const Lowering* whole = frame.shownLowering();
-  Pane pane("schedule", area);
-  if (tab("Schedule", !showsLoops_)) showsLoops_ = false;
-  ImGui::SameLine();
-  if (tab("Loop nest", showsLoops_)) showsLoops_ = true;
-  alignButtons(1);
-  if (iconButton(Icon::Copy, "Copy the schedule, as --schedule takes it") && whole != nullptr) {
-    ImGui::SetClipboardText(whole->schedule.c_str());
+  if (area.size().x < px(kWidthForBoth)) {
+    Pane pane("schedule", area);
+    if (tab("Schedule", !showsLoops_)) showsLoops_ = false;
+    ImGui::SameLine();
+    if (tab("Loop nest", showsLoops_)) showsLoops_ = true;
+    drawCopyButton(frame.shownLowering());
+    pane.beginBody(Pane::Body::Padded);
+    showsLoops_ ? drawLoops(frame) : drawActions(frame);
+    return;
   }
+  const auto parts = split("schedule", area, Axis::Across, shares_);
+  {
+    Pane pane("schedule", parts[0]);
+    paneTitle("Schedule");
+    drawCopyButton(frame.shownLowering());
+    pane.beginBody(Pane::Body::Padded);
+    drawActions(frame);
+  }
+  Pane pane("loops", parts[1]);
+  paneTitle("Loop nest");
   pane.beginBody(Pane::Body::Padded);
-  if (whole == nullptr) {
-    placeholder("No schedule yet.");
-  } else if (showsLoops_) {
-    drawLoops(frame, *frame.snapshot.view);
-  } else {
-    drawActions(frame, whole->trace);
-  }
+  drawLoops(frame);
 }
 
-void SchedulePanel::drawActions(Frame& frame, const Trace& trace) {
+void SchedulePanel::drawLoops(Frame& frame) {
+  const StepView* view = frame.snapshot.view.get();
+  if (view == nullptr || view->outline.empty()) {
+    placeholder("No loops yet: rangeify makes them.");
+    return;
+  }
+  const auto isKin = [&](const OutlineLine& line) {
+    return std::ranges::binary_search(frame.snapshot.kin->nodes, line.node);
+  };
+  const auto isNew = [&](const OutlineLine& line) {
+    return std::ranges::binary_search(view->added, line.node);
+  };
+  if (std::exchange(revealedKin_, frame.snapshot.kin) != frame.snapshot.kin && !ImGui::IsWindowHovered()) {
+    auto first = std::ranges::find_if(view->outline, isKin);
+    if (first == view->outline.end()) first = std::ranges::find_if(view->outline, isNew);
+    if (first != view->outline.end()) revealRow(static_cast<size_t>(first - view->outline.begin()));
+  }
+  const auto clicked = drawRows(view->outline.size(), [&](size_t row, ImVec2 at) {
+    const OutlineLine& line = view->outline[row];
+    if (isKin(line) || isNew(line)) tintRow(isKin(line) ? kKin : kGood);
+    for (int depth = 0; depth < line.depth; ++depth, at.x += px(kIndent)) {
+      ImGui::GetWindowDrawList()->AddRectFilled(at + px(2, -1), at + px(3, kRowHeight - 1), kBorder);
+    }
+    drawStatement(at, line.text, line.remark, colourOf(info((*view->program().graph)[line.node].op()).level),
+                  1);
+  });
+  if (clicked) frame.send(Select{SelectedNode{view->outline[*clicked].node}});
+}
+
+void SchedulePanel::drawActions(Frame& frame) {
+  const Lowering* whole = frame.shownLowering();
+  if (whole == nullptr) {
+    placeholder("No schedule yet.");
+    return;
+  }
+  const Trace& trace = whole->trace;
   const size_t now = frame.snapshot.view->step;
   std::vector<size_t> steps;  // As users count them, from 1.
   for (size_t step = 1; step <= trace.steps.size(); ++step) {
     if (trace.steps[step - 1].detail.empty()) continue;
-    if (step == now && revealedStep_ != now) {
-      ImGui::SetScrollY(px(kRowHeight) * static_cast<float>(steps.size() + 1) - ImGui::GetWindowHeight() / 2);
-    }
+    if (step == now && revealedStep_ != now) revealRow(steps.size());
     steps.push_back(step);
   }
   revealedStep_ = now;
   if (steps.empty()) placeholder("This lowering has no schedule actions.");
   const auto clicked = drawRows(steps.size(), [&](size_t row, ImVec2 at) {
     if (steps[row] == now) tintRow(kAccent);
-    drawStatement(at, trace.steps[steps[row] - 1].detail, colourOf(TokenKind::Function),
-                  steps[row] <= now ? 1 : 0.55F);
+    drawStatement(at, trace.steps[steps[row] - 1].detail, {}, colourOf(TokenKind::Function),
+                  steps[row] <= now ? 1 : 0.6F);
   });
   if (clicked) frame.send(GoToStep{steps[*clicked]});
 }

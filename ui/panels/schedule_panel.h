@@ -1,5 +1,8 @@
-/// The schedule's actions, and the loop nest at the current step.
+/// The schedule's actions, and the loop nest at the current step: side by side, or as tabs if there is no
+/// room.
 #pragma once
+
+#include <array>
 
 #include "ui/frame.h"
 #include "ui/widgets/rect.h"
@@ -11,10 +14,13 @@ class SchedulePanel {
   void draw(Frame& frame, const Rect& area);
 
  private:
-  void drawActions(Frame& frame, const Trace& trace);
+  void drawActions(Frame& frame);
+  void drawLoops(Frame& frame);
 
+  std::array<float, 2> shares_{0.41F, 0.59F};
   bool showsLoops_ = false;
   size_t revealedStep_ = 0;
+  std::shared_ptr<const Kin> revealedKin_;
 };
 
 }  // namespace ks::ui

@@ -160,25 +160,28 @@ void drawStep(const StepView& view) {
     ImGui::SameLine();
     label(rule.name);
   }
-  tooltip(rule.text.empty() ? "" : fmt::format("{}\n{}", rule.text, rule.definition));
+  tooltip(rule.definition);
   ImGui::SameLine(0, px(8));
   badge(name(rule.exactness), rule.exactness == Exactness::Exact ? kAccent : kWarning);
-  if (!rule.comment.empty()) wrappedLabel(rule.comment, kMuted);
+  ImGui::SameLine(0, px(8));
+  label(fmt::format("+{} −{} nodes", view.added.size(), view.removed.size()), kFaint);
   drawChange(view.change);
+  std::string comment = rule.comment;
+  std::ranges::replace(comment, '\n', ' ');
+  if (!comment.empty()) wrappedLabel(comment, kMuted);
+  if (rule.text.empty()) return;
+  const FontScope font(Face::Code, kCodeSize);
+  wrappedLabel(rule.text, kFaint);
 }
 
-void drawBranchTabs(Frame& frame) {
+/// A window too narrow for these has them in its one code pane.
+void drawTabsIfTheyFit(Frame& frame) {
   const FontScope font(Face::Strong, kTextSize);
   float width = px(2);
   for (const char* title : kBranchTitles) width += sizeOf(title).x + px(14);
+  if (width > ImGui::GetContentRegionAvail().x) return;
   alignRight(width);
-  for (size_t branch = 0; branch < kBranchCount; ++branch) {
-    if (tab(kBranchTitles[branch], branch == frame.snapshot.shownBranch)) frame.send(ShowBranch{branch});
-    if (const auto& compilation = frame.snapshot.compilation) {
-      tooltip("Step through the lowering for " + compilation->branches[branch].target);
-    }
-    ImGui::SameLine(0, px(6));
-  }
+  drawBranchTabs(frame);
 }
 
 }  // namespace
@@ -197,7 +200,7 @@ void drawTimeline(Frame& frame, const Rect& area) {
   ImGui::SameLine(0, px(6));
   ImGui::AlignTextToFramePadding();
   paneTitle(fmt::format("step {}/{}", step, steps).c_str());
-  drawBranchTabs(frame);
+  drawTabsIfTheyFit(frame);
 
   pane.beginBody(Pane::Body::Padded);
   if (whole == nullptr) {

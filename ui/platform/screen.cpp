@@ -1,6 +1,7 @@
 #include "ui/platform/screen.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 #include <vector>
 
@@ -30,29 +31,48 @@ std::unexpected<Diagnostic> windowFailure() {
   return std::unexpected(std::move(failure));
 }
 
-/// Most of the monitor, up to what is comfortable to read.
-std::pair<int, int> usualSize() {
+bool startGlfw() {
+  // Left to itself, GLFW tries Wayland first, whose library complains aloud where there is none.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE)
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  return glfwInit() == GLFW_TRUE;
+}
+
+/// Most of the monitor, up to what is comfortable to read. A scale of 0 is the monitor's.
+std::pair<int, int> usualSize(float scale) {
   GLFWmonitor* monitor = glfwGetPrimaryMonitor();
   if (monitor == nullptr) return {1366, 768};
   int width = 0;
   int height = 0;
   glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
-  const float scale = ImGui_ImplGlfw_GetContentScaleForMonitor(monitor);
+  if (scale <= 0) scale = ImGui_ImplGlfw_GetContentScaleForMonitor(monitor);
   return {std::min(width * 95 / 100, static_cast<int>(1840 * scale)),
           std::min(height * 92 / 100, static_cast<int>(1040 * scale))};
+}
+
+/// Takes out of ImGui's queue all that follows the first key and the text that it types. A frame that got
+/// more would see the keys in no order, and with the modifiers as they were after the last of them.
+std::vector<ImGuiInputEvent> takeEventsAfterFirstKey(ImVector<ImGuiInputEvent>& queue) {
+  ImGuiInputEvent* end = std::ranges::find(queue, ImGuiInputEventType_Key, &ImGuiInputEvent::Type);
+  if (end == queue.end()) return {};
+  end = std::find_if(end + 1, queue.end(),
+                     [](const ImGuiInputEvent& event) { return event.Type != ImGuiInputEventType_Text; });
+  std::vector<ImGuiInputEvent> later(end, queue.end());
+  queue.shrink(static_cast<int>(end - queue.begin()));
+  return later;
 }
 
 }  // namespace
 
 bool hasDisplay() {
-  const bool found = glfwInit() == GLFW_TRUE;
+  const bool found = startGlfw();
   glfwTerminate();
   return found;
 }
 
-Result<std::unique_ptr<Screen>> Screen::open(int width, int height) {
-  if (glfwInit() != GLFW_TRUE) return windowFailure();
-  if (width <= 0 || height <= 0) std::tie(width, height) = usualSize();
+Result<std::unique_ptr<Screen>> Screen::open(int width, int height, float scale) {
+  if (!startGlfw()) return windowFailure();
+  if (width <= 0 || height <= 0) std::tie(width, height) = usualSize(scale);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 2);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -72,9 +92,15 @@ Screen::Screen(GLFWwindow* window) : window_(window) {
   glfwSetDropCallback(window, [](GLFWwindow* target, int count, const char** paths) {
     if (count > 0) static_cast<Screen*>(glfwGetWindowUserPointer(target))->droppedFile_ = paths[0];
   });
+  glfwSetKeyCallback(
+      window, [](GLFWwindow* target, int /*key*/, int /*code*/, int action, int /*modifiers*/) {
+        static_cast<Screen*>(glfwGetWindowUserPointer(target))->keyRepeated_ = action == GLFW_REPEAT;
+      });
 
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().ConfigInputTextEnterKeepActive = true;
+  ImGui::GetIO().ConfigInputTextCursorBlink = false;  // An idle window draws no frames.
   loadFonts();
   ImGui_ImplGlfw_InitForOpenGL(window, true);
   ImGui_ImplOpenGL3_Init("#version 150");
@@ -87,6 +113,8 @@ Screen::~Screen() {
   glfwDestroyWindow(window_);
   glfwTerminate();
 }
+
+void Screen::ignoreMouse() { ImGui::GetIO().ConfigFlags |= ImGuiConfigFlags_NoMouse; }
 
 void Screen::wake() { glfwPostEmptyEvent(); }
 
@@ -108,9 +136,15 @@ bool Screen::isFading() {
 }
 
 void Screen::beginFrame() {
+  // A held key repeats when the system says so. By ImGui's own clock, one slow frame would repeat a tap.
+  ImGuiIO& io = ImGui::GetIO();
+  io.KeyRepeatDelay = io.KeyRepeatRate = std::exchange(keyRepeated_, false) ? 1e-4F : FLT_MAX;
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
+  ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+  const std::vector<ImGuiInputEvent> later = takeEventsAfterFirstKey(queue);
   ImGui::NewFrame();
+  for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
 void Screen::paint() {

@@ -13,8 +13,9 @@ namespace ks::ui {
 
 class Screen {
  public:
-  /// A size of 0 fits the monitor.
-  static Result<std::unique_ptr<Screen>> open(int width, int height);
+  /// A size of 0 fits the monitor, for text of that scale.
+  static Result<std::unique_ptr<Screen>> open(int width, int height, float scale);
+  static void ignoreMouse();
   /// Makes `waitForEvents` return. Any thread may call it while a screen is open.
   static void wake();
 
@@ -30,7 +31,7 @@ class Screen {
   /// Whether ImGui is in the middle of an animation of its own.
   static bool isFading();
 
-  static void beginFrame();
+  void beginFrame();
   /// Paints the last frame that was ended, without showing it yet.
   void paint();
   /// What `paint` made.
@@ -47,6 +48,7 @@ class Screen {
   GLFWwindow* window_;
   std::string title_;
   std::optional<std::string> droppedFile_;
+  bool keyRepeated_ = false;
 };
 
 }  // namespace ks::ui

@@ -18,10 +18,6 @@ constexpr float kZoomPerNotch = 1.2F;
 constexpr float kMoveSeconds = 0.22F;
 constexpr float kMargin = 16;
 
-Rect boundsOf(const Scene& scene) {
-  return {{scene.topLeft.x, scene.topLeft.y}, {scene.bottomRight.x, scene.bottomRight.y}};
-}
-
 Rect boundsOf(const Scene& scene, std::span<const uint32_t> boxes) {
   Rect all = boundsOf(scene.boxes[boxes.front()]);
   for (const uint32_t box : boxes) {
@@ -81,8 +77,15 @@ void GraphView::draw(Frame& frame, const Rect& canvas) {
     look.kin = frame.snapshot.kin->nodes;
     if (const auto* selected = std::get_if<SelectedNode>(&selection_)) look.selected = selected->node;
   }
-  useMouse(frame, look);
+  const std::optional<Minimap> minimap = Minimap::of(*scene_, look);
+  if (!minimap || !useMinimap(*minimap, look)) useMouse(frame, look);
   paintScene(*scene_, look);
+  if (minimap) minimap->paint(*scene_, look);
+}
+
+size_t GraphView::boxCount() const {
+  if (!scene_) return 0;
+  return scene_->boxes.size() - std::ranges::count(scene_->boxes, Change::Removed, &SceneBox::change);
 }
 
 void GraphView::followSnapshot(Frame& frame) {
@@ -106,11 +109,9 @@ void GraphView::followSnapshot(Frame& frame) {
 }
 
 void GraphView::showStep(bool continued) {
-  if (!continued) target_ = framing(boundsOf(*scene_), kReadableZoom);
   const auto changed = boxesWhere(*scene_, [](const SceneBox& box) { return box.change != Change::None; });
-  if (changed.empty()) {
-    target_ = framing(boundsOf(*scene_), scene_->view->step == 0 ? kReadableZoom * 0.75F : kSmallestZoom);
-  } else {
+  if (!continued || changed.empty()) target_ = framing(boundsOf(*scene_), kReadableZoom);
+  if (!changed.empty()) {
     // A step that rebuilds a whole nest is rooted far from what it changes, at a box that merely stays.
     const bool rooted =
         scene_->focus && (scene_->boxes[*scene_->focus].change == Change::Added || changed.size() < 8);
@@ -139,15 +140,18 @@ Camera GraphView::framing(const Rect& bounds, float smallestZoom) const {
 
 void GraphView::bringIntoView(std::span<const uint32_t> boxes, uint32_t main) {
   const Rect bounds = boundsOf(*scene_, boxes);
-  const auto seenBy = [&](const Camera& camera) {
-    return Rect{camera.centre, camera.centre}.grown(canvas_.size() / 2 / camera.scale());
-  };
-  const Rect seen = seenBy(target_);
+  const Rect seen = target_.view(canvas_);
   if (target_.zoom >= kReadableZoom && seen.contains(bounds.min) && seen.contains(bounds.max)) return;
   target_ = {bounds.centre(), framing(bounds, kReadableZoom).zoom};
-  const Rect wanted = boundsOf(scene_->boxes[main]).grown({kMargin, kMargin});
+  const Rect whole = boundsOf(*scene_).grown({kMargin, kMargin});
+  const Rect wanted = boundsOf(scene_->boxes[main]).grown({kMargin, kMargin + kRowPitch});
   for (const auto axis : {&ImVec2::x, &ImVec2::y}) {
-    const Rect shown = seenBy(target_);
+    // Empty ground beyond the graph's edge is not worth the room.
+    const float half = target_.view(canvas_).size().*axis / 2;
+    const float middle = whole.centre().*axis;
+    target_.centre.*axis = std::clamp(target_.centre.*axis, std::min(whole.min.*axis + half, middle),
+                                      std::max(whole.max.*axis - half, middle));
+    const Rect shown = target_.view(canvas_);
     target_.centre.*axis +=
         std::min(wanted.min.*axis - shown.min.*axis, std::max(wanted.max.*axis - shown.max.*axis, 0.0F));
   }
@@ -164,6 +168,17 @@ void GraphView::glide(Frame& frame) {
   if (arrived) camera_ = target_;
   lastTime_ = arrived ? 0 : ImGui::GetTime();
   frame.animating = frame.animating || !arrived;
+}
+
+bool GraphView::useMinimap(const Minimap& minimap, SceneLook& look) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (!ImGui::IsItemActive() && !ImGui::IsItemDeactivated()) return minimap.contains(io.MousePos);
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Middle) ||
+      !minimap.contains(io.MouseClickedPos[ImGuiMouseButton_Left]))
+    return false;
+  camera_.centre = minimap.toScene(io.MousePos);
+  look.camera = target_ = camera_;
+  return true;
 }
 
 void GraphView::useMouse(Frame& frame, SceneLook& look) {

@@ -3,7 +3,7 @@
 
 #include "ui/background.h"
 #include "ui/frame.h"
-#include "ui/graph/scene_painter.h"
+#include "ui/graph/minimap.h"
 
 namespace ks::ui {
 
@@ -12,10 +12,14 @@ class GraphView {
   void draw(Frame& frame, const Rect& canvas);
   /// Shows the whole graph when it is next drawn.
   void fit() { wantsFit_ = true; }
+  /// Of the program that is shown, without constants and tuples.
+  [[nodiscard]] size_t boxCount() const;
 
  private:
   void followSnapshot(Frame& frame);
   void followSelection(const Snapshot& snapshot);
+  /// Returns whether the mouse is the minimap's.
+  bool useMinimap(const Minimap& minimap, SceneLook& look);
   void useMouse(Frame& frame, SceneLook& look);
   void glide(Frame& frame);
   [[nodiscard]] Camera framing(const Rect& bounds, float smallestZoom) const;

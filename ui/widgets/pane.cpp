@@ -79,7 +79,8 @@ void lastGoodBadge() {
 
 void growButton(bool& grown) {
   ImGui::SameLine(0, 0);
-  if (iconButton(grown ? Icon::Shrink : Icon::Grow, grown ? "Show the other panes" : "Fill the row"))
+  if (iconButton(grown ? Icon::Shrink : Icon::Grow,
+                 grown ? "Give the room back" : "Give this pane more room"))
     grown = !grown;
 }
 

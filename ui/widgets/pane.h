@@ -31,7 +31,7 @@ class Pane {
 void paneTitle(const char* title);
 /// Marks a pane that shows the last good result.
 void lastGoodBadge();
-/// The button that lets a pane fill its row, and gives the room back.
+/// The button that enlarges a pane, and gives the room back.
 void growButton(bool& grown);
 /// Moves the cursor so that this many icon buttons end at the header's right edge.
 void alignButtons(int count);

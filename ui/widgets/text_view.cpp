@@ -43,7 +43,7 @@ class TextView::Painter {
         first_(grid.lineAt(grid.view.min.y)),
         end_(std::min(grid.lineAt(grid.view.max.y) + 1, buffer.lineCount())) {}
 
-  void paint(const Style& style, bool focused) const {
+  void paint(const Style& style, bool focused, const Search& search) const {
     const size_t caretLine = buffer_.lineOf(buffer_.caret());
     if (focused && style.mode == TextMode::Editor) fillLine(caretLine, fade(kText, 0.04F));
     markLines(marks_.addedLines, kGood);
@@ -52,7 +52,12 @@ class TextView::Painter {
 
     list_->PushClipRect({grid_.view.min.x + grid_.gutter - px(2), grid_.view.min.y}, grid_.view.max, true);
     for (const TextRange range : marks_.kinRanges) fillRange(range, mix(kSurface, kKin, 0.2F));
-    fillRange(buffer_.selection(), fade(kAccent, focused ? 0.3F : 0.15F));
+    if (first_ < end_) {
+      const TextRange visible{buffer_.lineRange(first_).begin, buffer_.lineRange(end_ - 1).end};
+      for (const TextRange match : search.matches(buffer_.text(), visible))
+        fillRange(match, fade(kAccent, 0.18F));
+    }
+    fillRange(buffer_.selection(), fade(kAccent, focused ? 0.3F : 0.2F));
     for (size_t line = first_; line < end_; ++line) paintLine(line);
     for (const TextRange range : marks_.errors) underline(range);
     if (focused && style.mode != TextMode::Listing) {
@@ -192,6 +197,7 @@ TextEvents TextView::draw(const char* id, TextBuffer& buffer, const TextMarks& m
   TextEvents events{.focused = ImGui::IsWindowFocused()};
   if (events.focused)
     applyKeys(buffer, style_.mode, std::max(1, static_cast<int>(grid.view.size().y / cell.y) - 1));
+  if (style_.mode != TextMode::Prompt) finder_.update(buffer, grid.view, events.focused);
   events.edited = buffer.version() != version;
   revealsCaret_ = revealsCaret_ || events.edited || buffer.caret() != caret;
 
@@ -202,11 +208,16 @@ TextEvents TextView::draw(const char* id, TextBuffer& buffer, const TextMarks& m
   if (ImGui::IsItemHovered()) {
     ImGui::SetMouseCursor(ImGuiMouseCursor_TextInput);
     events.hovered = grid.offsetAt(buffer, ImGui::GetMousePos());
+    const size_t line = grid.lineAt(ImGui::GetMousePos().y);
+    if (line < buffer.lineCount() &&
+        grid.at(line, buffer.columnOf(buffer.lineRange(line).end)).x > grid.view.max.x &&
+        ImGui::IsItemHovered(ImGuiHoveredFlags_ForTooltip) && !ImGui::IsItemActive())
+      events.clippedLine = line;
   }
   const bool clicked = useMouse(buffer, grid);
   events.pointed = !events.edited && (clicked || buffer.caret() != caret) && buffer.selection().empty();
   scroll(buffer, grid);
-  Painter(buffer, grid, marks).paint(style_, events.focused);
+  Painter(buffer, grid, marks).paint(style_, events.focused, finder_.search(buffer));
   ImGui::EndChild();
   return events;
 }
@@ -246,9 +257,11 @@ void TextView::scroll(const TextBuffer& buffer, const Grid& grid) {
     ImGui::SetScrollX(ImGui::GetScrollX() + std::min(before.x, std::max(beyond.x, 0.0F)));
     ImGui::SetScrollY(ImGui::GetScrollY() + std::min(before.y, std::max(beyond.y, 0.0F)));
   }
+  const auto topLine = std::exchange(topLine_, std::nullopt);
+  if (topLine) ImGui::SetScrollY(grid.cell.y * static_cast<float>(*topLine));
   if (const auto line = std::exchange(lineToReveal_, std::nullopt)) {
     const float top = grid.at(*line, 0).y;
-    if (top < grid.view.min.y || top + grid.cell.y > grid.view.max.y) {
+    if (topLine || top < grid.view.min.y || top + grid.cell.y > grid.view.max.y) {
       const float linesAbove = std::floor(grid.view.size().y / grid.cell.y / 4);
       ImGui::SetScrollY(ImGui::GetScrollY() + top - grid.view.min.y - linesAbove * grid.cell.y);
     }

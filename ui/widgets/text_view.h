@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ui/theme.h"
+#include "ui/widgets/finder.h"
 #include "ui/widgets/text_keys.h"
 
 namespace ks::ui {
@@ -30,8 +31,9 @@ struct TextMarks {
 struct TextEvents {
   bool focused = false;
   bool edited = false;
-  bool pointed = false;           ///< The user put the caret somewhere, and changed nothing.
-  std::optional<size_t> hovered;  ///< The offset under the mouse.
+  bool pointed = false;               ///< The user put the caret somewhere, and changed nothing.
+  std::optional<size_t> hovered;      ///< The offset under the mouse.
+  std::optional<size_t> clippedLine;  ///< The mouse rests on this line, whose end is out of view.
 };
 
 class TextView {
@@ -50,6 +52,7 @@ class TextView {
   /// These take effect when it is next drawn.
   void focus() { wantsFocus_ = true; }
   void revealLine(size_t line) { lineToReveal_ = line; }
+  void scrollTo(size_t topLine) { topLine_ = topLine; }
   void revealCaret() { revealsCaret_ = true; }
   void showLineNumbers(bool shown) { style_.lineNumbers = shown; }
 
@@ -64,9 +67,11 @@ class TextView {
   void scroll(const TextBuffer& buffer, const Grid& grid);
 
   Style style_;
+  Finder finder_;
   bool wantsFocus_ = false;
   bool revealsCaret_ = false;
   std::optional<size_t> lineToReveal_;
+  std::optional<size_t> topLine_;
   int clicks_ = 0;     ///< Of the press that the mouse is dragging from: 2 selects words, and 3 lines.
   TextRange pressed_;  ///< What that press selected.
 };
