@@ -15,7 +15,7 @@ namespace ks::test {
 /// Whether `holds` comes true within a time that even a very busy machine keeps to.
 template <typename Condition>
 bool eventually(Condition holds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(25);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(90);
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(30));

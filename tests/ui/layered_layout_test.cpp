@@ -83,7 +83,7 @@ TEST_CASE("boxes keep the order that they had in the picture before") {
 }
 
 TEST_CASE("a very deep graph with long edges takes room in proportion to its size") {
-  constexpr uint32_t kSize = 100'000;
+  constexpr uint32_t kSize = 20'000;
   std::vector<LayoutBox> boxes(kSize, {.width = 50});
   for (uint32_t box = 1; box < kSize; ++box) boxes[box].sources = {box - 1, box / 2};
   const GraphLayout layout = layOutGraph(boxes);

@@ -94,9 +94,9 @@ TEST_CASE_METHOD(Session, "a kernel is edited, stepped through and run in the wi
   ask(":step", "step 1/");
 
   press({"ctrl+1", "ctrl+Home", "ctrl+f"});
-  type("2\n");  // The first is in the default value.
+  type("* 2\n");
   press({"Escape"});
-  type("x + 0.5");
+  type("* x + 0.5");
   press({"ctrl+s"});
   CHECK(eventually([&] { return folder.read("double.py").ends_with("return x * x + 0.5"); }));
   click(kRunButton);

@@ -64,18 +64,18 @@ void CodePanel::draw(Frame& frame, const Rect& area, bool& grown, Title title) {
   }
 }
 
-void CodePanel::drawRemark(const Frame& frame, const Branch& branch) {
+void CodePanel::drawRemark(Frame& frame, const Branch& branch) {
   const std::vector<size_t>& kin = frame.snapshot.kin->lines[branch_];
   ImGui::AlignTextToFramePadding();
   if (!kin.empty()) {
-    ImGui::BeginGroup();
     badge(fmt::format("{} line{}", kin.size(), kin.size() == 1 ? "" : "s"), kKin);
-    ImGui::EndGroup();
     if (ImGui::IsItemClicked()) revealKin(kin, revealedLine_ + 1);
     tooltip("These go with the selection. Click for the next run of them.");
   } else if (frame.showsLastGood()) {
     lastGoodBadge();
-  } else if (sizeOf(branch.target).x + 2 * ImGui::GetFrameHeight() < ImGui::GetContentRegionAvail().x) {
+  } else if (const bool shown = branch_ == kPtxBranch && ptxas_.draw(frame, branch);
+             !shown &&
+             sizeOf(branch.target).x + 2 * ImGui::GetFrameHeight() < ImGui::GetContentRegionAvail().x) {
     label(branch.target, kFaint);
   }
 }

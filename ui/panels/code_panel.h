@@ -5,6 +5,7 @@
 
 #include "ui/background.h"
 #include "ui/frame.h"
+#include "ui/panels/ptxas_badge.h"
 #include "ui/widgets/rect.h"
 #include "ui/widgets/text_view.h"
 
@@ -35,7 +36,7 @@ class CodePanel {
   };
 
   static Listing makeListing(std::shared_ptr<const Code> code, size_t branch);
-  void drawRemark(const Frame& frame, const Branch& branch);
+  void drawRemark(Frame& frame, const Branch& branch);
   /// Scrolls to the first run of kin that starts at or after a line, or else to the very first.
   void revealKin(std::span<const size_t> kin, size_t from);
   void drawCode(Frame& frame, const std::shared_ptr<const Code>& code);
@@ -44,6 +45,7 @@ class CodePanel {
   TextView view_{{}};
   Listing listing_;
   Background<Listing> nextListing_;
+  PtxasBadge ptxas_;
   Selection selection_;
   size_t revealedLine_ = 0;
   uint64_t generation_ = 0;  ///< Of the document whose code was last scrolled to its body.

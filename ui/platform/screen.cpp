@@ -50,13 +50,18 @@ std::pair<int, int> usualSize(float scale) {
           std::min(height * 92 / 100, static_cast<int>(1040 * scale))};
 }
 
-/// Takes out of ImGui's queue all that follows the first key and the text that it types. A frame that got
-/// more would see the keys in no order, and with the modifiers as they were after the last of them.
-std::vector<ImGuiInputEvent> takeEventsAfterFirstKey(ImVector<ImGuiInputEvent>& queue) {
-  ImGuiInputEvent* end = std::ranges::find(queue, ImGuiInputEventType_Key, &ImGuiInputEvent::Type);
+/// Takes out of ImGui's queue what must wait for a later frame. A frame gets one key with the text that it
+/// types, or one mouse button. Given more, it would see the keys in no order and with the modifiers as they
+/// were after the last of them, and would miss the end of a drag.
+std::vector<ImGuiInputEvent> takeLaterEvents(ImVector<ImGuiInputEvent>& queue) {
+  ImGuiInputEvent* end = std::ranges::find_if(queue, [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key || event.Type == ImGuiInputEventType_MouseButton;
+  });
   if (end == queue.end()) return {};
-  end = std::find_if(end + 1, queue.end(),
-                     [](const ImGuiInputEvent& event) { return event.Type != ImGuiInputEventType_Text; });
+  if (end == queue.begin()) {
+    end = std::find_if(end + 1, queue.end(),
+                       [](const ImGuiInputEvent& event) { return event.Type != ImGuiInputEventType_Text; });
+  }
   std::vector<ImGuiInputEvent> later(end, queue.end());
   queue.shrink(static_cast<int>(end - queue.begin()));
   return later;
@@ -142,7 +147,7 @@ void Screen::beginFrame() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
-  const std::vector<ImGuiInputEvent> later = takeEventsAfterFirstKey(queue);
+  const std::vector<ImGuiInputEvent> later = takeLaterEvents(queue);
   ImGui::NewFrame();
   for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }

@@ -54,6 +54,7 @@ void iconLabel(Icon icon, Colour colour) {
 }
 
 void badge(std::string_view text, Colour colour) {
+  ImGui::BeginGroup();
   // An item of the line's own font finds the line's middle, whatever else is on it.
   label(" ");
   const Rect space = itemRect();
@@ -65,6 +66,7 @@ void badge(std::string_view text, Colour colour) {
   drawText(textAt(pill, px(7)), colour, text);
   ImGui::SameLine(0, 0);
   ImGui::Dummy({width - space.size().x, space.max.y - ImGui::GetCursorScreenPos().y});
+  ImGui::EndGroup();
 }
 
 void placeholder(std::string_view text) {

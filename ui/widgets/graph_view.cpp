@@ -37,6 +37,34 @@ std::vector<uint32_t> boxesWhere(const Scene& scene, Test test) {
   return found;
 }
 
+/// Those of `boxes` that a view of this size shows when it is centred on `middle`, which is always one.
+std::vector<uint32_t> boxesAround(const Scene& scene, std::span<const uint32_t> boxes, uint32_t middle,
+                                  ImVec2 size) {
+  const ImVec2 centre = boundsOf(scene.boxes[middle]).centre();
+  const Rect view = Rect{centre, centre}.grown(size / 2);
+  std::vector<uint32_t> found{middle};
+  for (const uint32_t box : boxes) {
+    if (box != middle && view.contains(boundsOf(scene.boxes[box]).centre())) found.push_back(box);
+  }
+  return found;
+}
+
+/// The part of `boxes` to show if they do not all fit. It is that around `main`, unless another is much
+/// fuller: a step that rebuilds a kernel is rooted far from what it changes.
+std::vector<uint32_t> bestPart(const Scene& scene, std::span<const uint32_t> boxes, uint32_t main,
+                               ImVec2 size) {
+  constexpr size_t kMostTries = 64;
+  std::vector<uint32_t> best = boxesAround(scene, boxes, main, size);
+  size_t toBeat = 3 * best.size();
+  for (size_t i = 0; i < boxes.size(); i += boxes.size() / kMostTries + 1) {
+    std::vector<uint32_t> part = boxesAround(scene, boxes, boxes[i], size);
+    if (part.size() <= toBeat) continue;
+    toBeat = part.size();
+    best = std::move(part);
+  }
+  return best;
+}
+
 void describeInTooltip(const SceneBox& box) {
   if (!ImGui::BeginTooltip()) return;
   const OpInfo& op = info(box.node.op());
@@ -111,12 +139,7 @@ void GraphView::followSnapshot(Frame& frame) {
 void GraphView::showStep(bool continued) {
   const auto changed = boxesWhere(*scene_, [](const SceneBox& box) { return box.change != Change::None; });
   if (!continued || changed.empty()) target_ = framing(boundsOf(*scene_), kReadableZoom);
-  if (!changed.empty()) {
-    // A step that rebuilds a whole nest is rooted far from what it changes, at a box that merely stays.
-    const bool rooted =
-        scene_->focus && (scene_->boxes[*scene_->focus].change == Change::Added || changed.size() < 8);
-    bringIntoView(changed, rooted ? *scene_->focus : changed[changed.size() / 2]);
-  }
+  if (!changed.empty()) bringIntoView(changed, scene_->focus.value_or(changed.back()));
   if (!continued) camera_ = target_;
 }
 
@@ -139,21 +162,20 @@ Camera GraphView::framing(const Rect& bounds, float smallestZoom) const {
 }
 
 void GraphView::bringIntoView(std::span<const uint32_t> boxes, uint32_t main) {
-  const Rect bounds = boundsOf(*scene_, boxes);
+  Rect bounds = boundsOf(*scene_, boxes);
   const Rect seen = target_.view(canvas_);
   if (target_.zoom >= kReadableZoom && seen.contains(bounds.min) && seen.contains(bounds.max)) return;
-  target_ = {bounds.centre(), framing(bounds, kReadableZoom).zoom};
+  target_.zoom = std::clamp(target_.zoom, kReadableZoom, framing(bounds, kReadableZoom).zoom);
+  const ImVec2 size = target_.view(canvas_).size();
+  if (bounds.size().x > size.x || bounds.size().y > size.y)
+    bounds = boundsOf(*scene_, bestPart(*scene_, boxes, main, size * 0.8F));
+  // Empty ground beyond the graph's edge is not worth the room.
   const Rect whole = boundsOf(*scene_).grown({kMargin, kMargin});
-  const Rect wanted = boundsOf(scene_->boxes[main]).grown({kMargin, kMargin + kRowPitch});
   for (const auto axis : {&ImVec2::x, &ImVec2::y}) {
-    // Empty ground beyond the graph's edge is not worth the room.
-    const float half = target_.view(canvas_).size().*axis / 2;
     const float middle = whole.centre().*axis;
-    target_.centre.*axis = std::clamp(target_.centre.*axis, std::min(whole.min.*axis + half, middle),
-                                      std::max(whole.max.*axis - half, middle));
-    const Rect shown = target_.view(canvas_);
-    target_.centre.*axis +=
-        std::min(wanted.min.*axis - shown.min.*axis, std::max(wanted.max.*axis - shown.max.*axis, 0.0F));
+    target_.centre.*axis =
+        std::clamp(bounds.centre().*axis, std::min(whole.min.*axis + size.*axis / 2, middle),
+                   std::max(whole.max.*axis - size.*axis / 2, middle));
   }
 }
 

@@ -23,7 +23,7 @@ class GraphView {
   void useMouse(Frame& frame, SceneLook& look);
   void glide(Frame& frame);
   [[nodiscard]] Camera framing(const Rect& bounds, float smallestZoom) const;
-  /// Moves the camera, unless these boxes can be read already. If they do not all fit, `main` is shown.
+  /// Moves the camera, unless these boxes can be read already. If they do not all fit, `main` is preferred.
   void bringIntoView(std::span<const uint32_t> boxes, uint32_t main);
   void showStep(bool continued);
 
