@@ -32,6 +32,13 @@ void Hazards::warpBarrier(int firstThread, Mask lanes) {
   forEachLane(lanes, [&](int lane) { seen_[firstThread + lane] = together; });
 }
 
+/// The usual case, which needs no closer look: a barrier lies between this access and all that it could meet.
+inline bool Hazards::isSettled(Touch how, const Cell& cell) const {
+  if (cell.write.time >= lastBarrier_ || !strongCells_.empty()) return false;
+  return how == Touch::Read || how == Touch::StrongRead ? cell.write.time != kNever
+                                                        : cell.reads.last.time < lastBarrier_;
+}
+
 inline bool Hazards::races(Stamp earlier, Stamp access) const {
   if (earlier.time < lastBarrier_ || earlier.thread == access.thread) return false;
   return !shareWarp(earlier.thread, access.thread) ||
@@ -69,7 +76,7 @@ inline void Hazards::join(Crowd& crowd, Stamp access) const {
   crowd.last = access;
 }
 
-void Hazards::record(Touch how, size_t cell, Stamp access) {
+inline void Hazards::record(Touch how, size_t cell, Stamp access) {
   switch (how) {
     case Touch::Read: join(cells_[cell].reads, access); break;
     case Touch::StartCopy: access.time = kInFlight; [[fallthrough]];
@@ -81,18 +88,20 @@ void Hazards::record(Touch how, size_t cell, Stamp access) {
   }
 }
 
-std::optional<Hazard> Hazards::touch(Touch how, int64_t start, int bytes, int thread, int line) {
-  const Stamp access{now_, static_cast<uint32_t>(thread), static_cast<uint32_t>(line)};
-  const bool isPlainRead = how == Touch::Read && strongCells_.empty();
-  for (int64_t cell = start >> cellShift_; cell < (start + bytes) >> cellShift_; ++cell) {
-    // Nearly every access of a tiled kernel reads what was written before the last barrier.
-    if (const Time written = cells_[cell].write.time;
-        isPlainRead && written != kNever && written < lastBarrier_) {
-      join(cells_[cell].reads, access);
-      continue;
+std::optional<std::pair<int, Hazard>> Hazards::touch(const SharedAccess& access, const Lanes& starts) {
+  const Touch how = access.how;
+  const size_t count = access.bytes >> cellShift_;
+  for (Mask left = access.lanes; left != 0; left &= left - 1) {
+    const int lane = firstLane(left);
+    const Stamp stamp{now_, static_cast<uint32_t>(access.firstThread + lane),
+                      static_cast<uint32_t>(access.line)};
+    const size_t first = starts[lane] >> cellShift_;
+    for (size_t cell = first; cell < first + count; ++cell) {
+      if (!isSettled(how, cells_[cell])) {
+        if (const std::optional<Hazard> hazard = check(how, cell, stamp)) return std::pair(lane, *hazard);
+      }
+      record(how, cell, stamp);
     }
-    if (const std::optional<Hazard> hazard = check(how, cell, access)) return hazard;
-    record(how, cell, access);
   }
   return std::nullopt;
 }

@@ -25,6 +25,15 @@ struct Hazard {
   int line = 0;
 };
 
+/// Some lanes of a warp, each of which touches `bytes` of the block's shared memory.
+struct SharedAccess {
+  Touch how;
+  int firstThread;
+  int bytes;
+  int line;
+  Mask lanes = 0;
+};
+
 class Hazards {
  public:
   /// No access is narrower than `cellBytes`, a power of two.
@@ -34,8 +43,8 @@ class Hazards {
   void blockBarrier() { lastBarrier_ = ++now_; }
   void warpBarrier(int firstThread, Mask lanes);
 
-  /// Records an access, unless it is wrong.
-  std::optional<Hazard> touch(Touch how, int64_t start, int bytes, int thread, int line);
+  /// Records the lanes' accesses, up to the first that is wrong. Returns that lane, and why.
+  std::optional<std::pair<int, Hazard>> touch(const SharedAccess& access, const Lanes& starts);
   void finishCopy(int64_t start, int bytes);
 
  private:
@@ -66,6 +75,7 @@ class Hazards {
     Crowd reads;
   };
 
+  [[nodiscard]] bool isSettled(Touch how, const Cell& cell) const;
   [[nodiscard]] bool races(Stamp earlier, Stamp access) const;
   [[nodiscard]] std::optional<Hazard> meet(const Crowd& crowd, Stamp access, Hazard::Kind kind) const;
   [[nodiscard]] std::optional<Hazard> check(Touch how, size_t cell, Stamp access) const;

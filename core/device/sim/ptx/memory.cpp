@@ -187,16 +187,14 @@ Memory::Places Memory::locate(const Issue& issue, const Address& address, Touch 
 }
 
 void Memory::watch(const Issue& issue, const Places& places, Touch how) {
-  const int bytes = issue.instruction.bytes();
+  SharedAccess access{how, issue.firstThread, issue.instruction.bytes(), issue.instruction.line};
+  Lanes starts;
   forEachLane(places.lanes, [&](int lane) {
-    const Region& region = *places.regions[lane];
-    if (region.space != Space::Shared) return;
-    const int64_t start = region.sharedStart + static_cast<int64_t>(places.offsets[lane]);
-    if (const auto hazard =
-            hazards_.touch(how, start, bytes, issue.firstThread + lane, issue.instruction.line)) {
-      reportHazard(issue, places, lane, how, *hazard);
-    }
+    if (places.regions[lane]->space == Space::Shared) access.lanes |= maskOf(lane);
+    starts[lane] = places.regions[lane]->sharedStart + places.offsets[lane];
   });
+  if (const auto wrong = hazards_.touch(access, starts))
+    reportHazard(issue, places, wrong->first, how, wrong->second);
 }
 
 void Memory::count(const Issue& issue, const Places& places) {
