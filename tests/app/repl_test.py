@@ -4,6 +4,8 @@ import os
 import pty
 import select
 import sys
+import termios
+import time
 from pathlib import Path
 
 from harness import KERNELSCOPE, TIMEOUT_S
@@ -35,6 +37,9 @@ class Terminal:
                 assert select.select([self.screen], [], [], TIMEOUT_S)[0], f"no {text!r} in {self.unread!r}"
                 self.unread += os.read(self.screen, 4096)
             self.unread = self.unread.partition(text)[2]
+        # libedit prints its prompt before it takes the terminal over, and a Ctrl-D in between would be lost.
+        while expected[-1:] == (">>> ",) and termios.tcgetattr(self.screen)[3] & termios.ICANON:
+            time.sleep(0.001)
 
     def leave(self) -> None:
         self.type(CONTROL_D)
