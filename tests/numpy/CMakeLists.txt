@@ -34,5 +34,5 @@ foreach(device ${devices})
 endforeach()
 
 foreach(format llvm ptx spv)
-  python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small})
+  python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small} ${loops} ${examples})
 endforeach()
