@@ -63,8 +63,8 @@ Result<bool> await(pid_t process, const std::stop_token& stop) {
 }
 
 std::string readAll(std::FILE* file) {
-  std::rewind(file);
   std::string text;
+  if (std::fseek(file, 0, SEEK_SET) != 0) return text;
   for (int c = std::getc(file); c != EOF; c = std::getc(file)) text += static_cast<char>(c);
   return text;
 }

@@ -324,7 +324,7 @@ Value exchanged(Builder& k, const Operands& x, StateSpace space, uint32_t distan
 }
 
 /// Copies a, b, c, a over ones, reading only `read` bytes, and adds up the four words.
-Value copiedAsync(Builder& k, const Operands& x, int bytes, std::optional<Value> read, bool byGroups) {
+Value copiedAsync(Builder& k, const Operands& x, int bytes, const std::optional<Value>& read, bool byGroups) {
   const Address from = ownSlot(k, x, StateSpace::Global);
   const Address to = ownSlot(k, x, StateSpace::Shared);
   k.storeVector(from, std::array{x.a, x.b, x.c, x.a});

@@ -15,7 +15,7 @@ bool isF32(Type type) { return type == Type::F32; }
 bool isCount(const Value& value) { return value.type == Type::U32; }
 
 /// An explicit `.rn` also keeps the assembler from fusing a multiply with an add.
-std::string rounded(std::string opcode, Type type) { return isFloat(type) ? opcode + ".rn" : opcode; }
+std::string rounded(const std::string& opcode, Type type) { return isFloat(type) ? opcode + ".rn" : opcode; }
 
 std::string ofPart(std::string_view opcode, Part part) {
   constexpr auto kParts = std::to_array<std::string_view>({"lo", "hi", "wide"});
