@@ -14,6 +14,9 @@ function(ks_profile name option)
   set(headers algorithm array charconv chrono cmath expected filesystem functional map memory memory_resource
               optional ranges set span stop_token string thread unordered_map unordered_set variant vector
               fmt/format.h fmt/ranges.h ${ARGN})
+  # GCC never precompiles to the same bytes twice, so ccache is told to go by this file instead.
+  file(CONFIGURE OUTPUT CMakeFiles/ks_profile_${name}.dir/cmake_pch.hxx.gch.sum
+       CONTENT "${CMAKE_CXX_COMPILER} ${headers}")
   list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
   add_library(ks_profile_${name} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
