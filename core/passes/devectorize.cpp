@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "ir/affine.h"
 #include "ir/build.h"
@@ -76,44 +77,63 @@ Rewrite gatherLanes(Node store, const Settings& settings) {
   return store.graph().copy(store, sources);
 }
 
-/// Unrolling leaves scalar loads of neighbouring elements. Where a whole aligned run of them is there, one
-/// wide load serves them all.
+/// Unrolling leaves scalar loads of neighbouring elements. Where a whole run of them is there, one wide load
+/// serves them all. On a CPU that only pays for the loads that are gathered into vectors: a square of them
+/// is a transpose, which shuffles do.
 class NeighbourLoads {
  public:
-  explicit NeighbourLoads(Node root) {
+  NeighbourLoads(Node root, const Target& target) : onGpu_(target.isGpu()) {
     for (const Node node : topologicalOrder(root)) {
-      if (isCandidate(node)) offsets_[{node[0].id(), gateId(node)}].push_back(node[1]);
+      if (onGpu_) {
+        note(node, kWidestOnGpu / std::max(node.dtype().bytes(), 1));
+      } else if (node.is(Op::Vectorize)) {
+        for (const Node source : node.sources()) note(source, node.dtype().lanes);
+      }
     }
   }
 
   Rewrite widen(Node original, Node load) {
-    if (!isCandidate(original)) return decline("it is not a scalar load");
-    const std::vector<Affine>& others = offsets_.at({original[0].id(), gateId(original)});
-    for (int lanes = kWidestBytes / load.dtype().bytes(); lanes > 1; lanes /= 2) {
-      const Affine position = remainder(original[1], lanes);
-      if (!position.isConstant()) continue;
-      const auto isLoaded = [&](int i) {
-        return std::ranges::contains(others, Affine(original[1]) - position + i);
-      };
+    const int widest = widest_.get(original);
+    if (widest == 0) return decline("it is not a scalar load that could gain");
+    const std::set<int64_t>& loaded = runs_.at(keyOf(original));
+    const int64_t offset = Affine(original[1]).constant();
+    int64_t start = offset;
+    while (loaded.contains(start - 1)) --start;
+    for (int lanes = widest; lanes > (onGpu_ ? 1 : widest - 1); lanes /= 2) {
+      const int64_t position = onGpu_ ? remainder(offset, lanes).constant() : (offset - start) % lanes;
+      const auto isLoaded = [&](int i) { return loaded.contains(offset - position + i); };
       if (!std::ranges::all_of(std::views::iota(0, lanes), isLoaded)) continue;
       std::vector<Node> sources(std::from_range, load.sources());
       sources[1] = (Affine(load[1]) - position).node(load.graph());
       const Node wide = load.graph().copy(load, sources, load.dtype().withLanes(lanes));
-      if (isWideAccess(wide, sources[1])) return lane(wide, static_cast<int>(position.constant()));
+      if (!onGpu_ || isWideAccess(wide, sources[1])) return lane(wide, static_cast<int>(position));
     }
-    return decline("its aligned neighbours are not all loaded");
+    return decline("its neighbours are not all loaded");
   }
 
  private:
-  static constexpr int kWidestBytes = 16;
+  static constexpr int kWidestOnGpu = 16;
 
-  static bool isCandidate(Node node) {
-    return node.is(Op::Load) && !node.dtype().isVector() && node[1].dtype() == kIndex &&
-           !memoryOf(node[0]).is(Op::DefineReg);
+  /// The memory, the gate, and the offset without its constant.
+  using Key = std::array<NodeId, 3>;
+
+  static Key keyOf(Node load) {
+    const Affine offset = load[1];
+    return {load[0].id(), (gateOf(load) ? gateOf(load) : load[0]).id(),
+            (offset - offset.constant()).node(load.graph()).id()};
   }
-  static int64_t gateId(Node load) { return gateOf(load) ? int64_t{gateOf(load).id()} : -1; }
 
-  std::map<std::pair<NodeId, int64_t>, std::vector<Affine>> offsets_;  ///< By memory and gate.
+  void note(Node node, int lanes) {
+    if (!node.is(Op::Load) || node.dtype().isVector() || node[1].dtype() != kIndex ||
+        memoryOf(node[0]).is(Op::DefineReg))
+      return;
+    widest_[node] = lanes;
+    runs_[keyOf(node)].insert(Affine(node[1]).constant());
+  }
+
+  bool onGpu_;
+  NodeMap<int> widest_;
+  std::map<Key, std::set<int64_t>> runs_;
 };
 
 Rewrite halveVector(Node horizontal) {
@@ -174,8 +194,7 @@ std::vector<Rule> devectorizeRules() {
        gatherLanes,
        kExact,
        kRequired},
-      {.name = "merge_neighbours",
-       .comment = "Scalar loads of an aligned run of elements are one wide load."},
+      {.name = "merge_neighbours", .comment = "Scalar loads of a run of elements are one wide load."},
       {"halve_vector",
        "Lanes are combined by folding the vector's upper half into its lower half.",
        {Op::Horizontal},
@@ -193,9 +212,8 @@ std::vector<Rule> devectorizeRules() {
 
 Result<> devectorize(Rewriter& rewriter) {
   KS_TRY(rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"})));
-  if (!rewriter.target().isGpu()) return {};
   for (const Rule* rule : rewriter.rulesNamed({"merge_neighbours"})) {
-    NeighbourLoads loads(rewriter.root());
+    NeighbourLoads loads(rewriter.root(), rewriter.target());
     rewriter.offerEach(*rule, [&](Node original, Node current) { return loads.widen(original, current); });
   }
   return {};

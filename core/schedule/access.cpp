@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "schedule/cost.h"
+#include "schedule/region.h"
 
 namespace ks {
 namespace {
@@ -83,6 +84,33 @@ std::optional<Contraction> findContraction(Node stage) {
     }
   }
   return best;
+}
+
+Names operandsOf(Nodes reads) {
+  Names operands;
+  for (const Node read : reads) {
+    const bool hasName = read[0].is(Op::Param) || read[0].is(Op::Stage);
+    if (hasName && !std::ranges::contains(operands, read[0].name())) operands.emplace_back(read[0].name());
+  }
+  return operands;
+}
+
+double tileBytes(const Plan& plan, const std::string& operand, const std::string& place) {
+  constexpr double kUnknown = std::numeric_limits<double>::infinity();
+  const Node tensor = plan.value(operand);
+  const LoopNest& nest = plan.survey().nest();
+  std::vector<Node> outer = nest.path(plan.axis(place));
+  std::vector<Node> reads = bodyOf(nest.closer(outer.back()), Op::Index);
+  std::erase_if(outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
+  std::erase_if(reads, [&](Node read) { return read[0] != tensor; });
+  double bytes = 0;
+  for (const std::vector<Node>& group : groupNeighbours(reads, outer)) {
+    const std::vector<Interval> region = inferRegion(tensor, group, outer);
+    if (!std::ranges::all_of(region, [](const Interval& interval) { return interval.extent.is(Op::Const); }))
+      return kUnknown;
+    bytes += typicalCount(region) * tensor.dtype().bytes();
+  }
+  return reads.empty() ? kUnknown : bytes;
 }
 
 Names firstAxesOfReductions(Node stage) {

@@ -30,6 +30,12 @@ struct Contraction {
 /// The one with the most rows.
 std::optional<Contraction> findContraction(Node stage);
 
+/// The names of the params and stages that some reads read, each once.
+Names operandsOf(Nodes reads);
+/// The size of the tiles that staging an operand at a loop would make for a thread or a workgroup. Infinite
+/// if that is not constant.
+double tileBytes(const Plan& plan, const std::string& operand, const std::string& place);
+
 /// An axis of each of a stage's reductions, by which it can be found again after an action.
 Names firstAxesOfReductions(Node stage);
 /// Whether a stage is just a running value, with the loops that `rangeify` gave it.

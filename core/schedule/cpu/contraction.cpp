@@ -143,14 +143,10 @@ class ContractionPlanner {
   /// Packing pays if the lanes are scattered, or if several row tiles read the copy.
   void packColumns(const std::string& place) {
     const bool reused = !job_.isKernel() || count(moreRows_) * extent(rows_) > 2;
-    Names operands;
-    for (const Node read : contraction_.columnReads) {
-      const bool contiguous = strideOf(read, contraction_.columns) == 1;
-      const bool hasName = read[0].is(Op::Param) || read[0].is(Op::Stage);
-      if ((contiguous && !reused) || !hasName || std::ranges::contains(operands, read[0].name())) continue;
-      operands.emplace_back(read[0].name());
-      result_.added.append_range(
-          plan_.addValues({.verb = Verb::Pack, .operands = {operands.back()}, .at = place}));
+    std::vector<Node> reads = contraction_.columnReads;
+    if (!reused) std::erase_if(reads, [&](Node read) { return strideOf(read, contraction_.columns) == 1; });
+    for (const std::string& operand : operandsOf(reads)) {
+      result_.added.append_range(plan_.addValues({.verb = Verb::Pack, .operands = {operand}, .at = place}));
     }
   }
 

@@ -19,7 +19,7 @@ constexpr int64_t kTermsPerTask = 16384;
 /// The rows that are computed together for a stencil, whose tiles overlap, or for a contraction.
 constexpr int64_t kRowsPerTile = 24;
 constexpr int64_t kVectorsPerChunk = 128;
-constexpr int64_t kCacheLineBytes = 64;
+constexpr int64_t kTransposedTile = 64;
 
 class StreamPlanner {
  public:
@@ -103,17 +103,39 @@ class StreamPlanner {
   }
 
   void vectorizeResult(const Names& loops) {
-    const Node across = transposedAxis(stage(), lanes_);
+    const Node across = bodyOf(stage(), Op::Reduce).empty() ? transposedAxis(stage(), lanes_) : Node();
+    std::vector<Node> crossing = bodyOf(stage(), Op::Index);
+    std::erase_if(crossing, [&](Node read) {
+      return !across || !read[0].is(Op::Param) || strideOf(read, across) != 1;
+    });
     vectorize(loops.back());
-    if (!bodyOf(stage(), Op::Reduce).empty()) {
-      unroll(loops.back(), kAccumulators);
-    } else if (across) {
-      // A tile that is a cache line wide both ways uses all of each line that it touches.
-      const int64_t line = kCacheLineBytes / stage().dtype().bytes();
-      const std::string rows(across.name());
-      unroll(loops.back(), line / lanes_);
-      const std::string inner = plan_.add({Verb::Split, {rows}, evenPiece(extent(rows), line)});
-      plan_.add({Verb::Reorder, {loops.back(), inner}});
+    if (!bodyOf(stage(), Op::Reduce).empty()) unroll(loops.back(), kAccumulators);
+    if (across) tileTranspose(std::string(across.name()), loops.back(), operandsOf(crossing));
+  }
+
+  /// A square of vectors is transposed by shuffles. The squares come from a copy of a larger tile, whose
+  /// rows do not fight over cache sets and have no ragged end.
+  void tileTranspose(const std::string& rows, const std::string& columns, const Names& inputs) {
+    plan_.add({Verb::Unroll, {rows}, lanes_});
+    const int64_t squares = kTransposedTile / lanes_;
+    const std::string innerColumns = plan_.add({Verb::Split, {columns}, evenPiece(extent(columns), squares)});
+    const std::string innerRows = plan_.add({Verb::Split, {rows}, evenPiece(extent(rows), squares)});
+    Names order = namesOf(stage().loops());
+    order.erase(order.begin(), std::ranges::find(order, rows));
+    std::erase_if(order, [&](const std::string& axis) {
+      return axis == innerRows || axis == innerColumns || isLane(plan_.axis(axis).axisKind());
+    });
+    order.insert(order.end(), {innerRows, innerColumns});
+    plan_.order(order);
+    for (const std::string& input : inputs) {
+      if (tileBytes(plan_, input, columns) >
+          static_cast<double>(4 * kTransposedTile * kTransposedTile * kF64.bytes()))
+        continue;
+      for (const std::string& tile :
+           plan_.addValues({.verb = Verb::Stage, .operands = {input}, .at = columns})) {
+        if (!plan_.value(tile).loops().empty())
+          vectorize(std::string(plan_.value(tile).loops().back().name()));
+      }
     }
   }
 

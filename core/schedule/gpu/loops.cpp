@@ -5,7 +5,6 @@
 #include "ir/build.h"
 #include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/region.h"
 
 namespace ks::gpu {
 namespace {
@@ -54,19 +53,8 @@ bool widenAccesses(Plan& plan, const std::string& axis) {
 
 Names stageShared(Plan& plan, const std::string& operand, const std::string& place, int64_t& room) {
   const Node tensor = plan.value(operand);
-  const LoopNest& nest = plan.survey().nest();
-  std::vector<Node> outer = nest.path(plan.axis(place));
-  std::vector<Node> reads = bodyOf(nest.closer(outer.back()), Op::Index);
-  std::erase_if(outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
-  std::erase_if(reads, [&](Node read) { return read[0] != tensor; });
-  double bytes = 0;
-  for (const std::vector<Node>& group : groupNeighbours(reads, outer)) {
-    const std::vector<Interval> region = inferRegion(tensor, group, outer);
-    if (!std::ranges::all_of(region, [](const Interval& interval) { return interval.extent.is(Op::Const); }))
-      return {};
-    bytes += typicalCount(region) * tensor.dtype().bytes();
-  }
-  if (reads.empty() || bytes * kSkewGrowth > static_cast<double>(room)) return {};
+  const double bytes = tileBytes(plan, operand, place);
+  if (bytes * kSkewGrowth > static_cast<double>(room)) return {};
   room -= static_cast<int64_t>(bytes * kSkewGrowth);
   if (tensor.is(Op::Stage) && tensor.space() == Space::Undecided) plan.add({Verb::Cut, {operand}});
   return plan.addValues({.verb = Verb::Stage, .operands = {operand}, .at = place, .space = Space::Shared});

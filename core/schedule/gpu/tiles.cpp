@@ -93,16 +93,6 @@ std::string launchTiles(Plan& plan, const std::string& value, const Names& threa
   return grid;
 }
 
-/// The names of the params and stages that some reads read, each once.
-Names operandsOf(Nodes reads) {
-  Names operands;
-  for (const Node read : reads) {
-    const bool hasName = read[0].is(Op::Param) || read[0].is(Op::Stage);
-    if (hasName && !std::ranges::contains(operands, read[0].name())) operands.emplace_back(read[0].name());
-  }
-  return operands;
-}
-
 /// Lays a tile out so that what a thread reads for one term is contiguous. If that transposes it, a warp
 /// copies four rows of one sector each, and the skew spreads those over all the banks.
 void layOutForThreads(Plan& plan, const std::string& name, int64_t widest) {
