@@ -111,7 +111,10 @@ Result<> checkShared(Node stage, const Target& target) {
 }
 
 Result<> checkNode(Node node, const Survey& survey, const Target& target) {
-  if (node.is(Op::Range)) KS_TRY(checkAxis(node, target));
+  // Parallel loops that are written out are no action's doing. They are fitted to the target after `fuse`.
+  const bool isWrittenOut =
+      node.is(Op::Range) && isParallel(node.axisKind()) && survey.nest().closer(node).is(Op::End);
+  if (node.is(Op::Range) && !isWrittenOut) KS_TRY(checkAxis(node, target));
   for (size_t i = 0; i < node.loops().size() && !node.is(Op::End); ++i) {
     if (isParallel(node.loops()[i].axisKind())) KS_TRY(checkParallelLoop(node, i));
   }

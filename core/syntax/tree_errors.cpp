@@ -106,6 +106,9 @@ SyntaxNode unclosedBracket(std::span<const SyntaxNode> tokens, uint32_t offset) 
 }
 
 std::string quote(std::string_view token) {
+  // Text that is copied from a web page or a terminal has these, and they cannot be seen.
+  if (token.starts_with("\u00A0")) return "no-break space";
+  if (token.starts_with('\x1B')) return "escape character";
   const bool printable = std::ranges::none_of(token, [](unsigned char c) { return c < ' ' || c == 0x7F; });
   return printable && token.size() <= kLongestQuote ? fmt::format("`{}`", token) : "text";
 }

@@ -35,6 +35,7 @@ using Cases = std::initializer_list<std::pair<const char*, const char*>>;
 TEST_CASE("a mistake in a kernel has its line, column and cause") {
   for (const auto& [body, expected] : Cases{
            {"return y", "2:9: unknown name `y`"},
+           {"return\u00A0x", "2:8: unexpected no-break space"},
            {"return np.exq(x)", "2:9: unknown name `np.exq`"},
            {"return np.sin(x)", "2:9: `np.sin` is not supported yet"},
            {"return x.shap", "2:9: f32[4, 3] has no `shap`"},

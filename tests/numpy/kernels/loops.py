@@ -236,4 +236,5 @@ def more_than_can_be_launched(x: i32[2, 1100], y: i32["n"], groups: i32 = 1030):
     for group in ks.grid(groups):
         for t in ks.threads(2):
             x[t, group] -= group
-    return x, y
+    doubled = x * 2
+    return doubled + 1, y
