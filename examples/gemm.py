@@ -5,7 +5,7 @@ import kernelscope as ks
 M = 256
 N = 256
 K = 256
-BATCH = 8
+BATCH = 2
 
 
 # The matrices lie in flat arrays, a stride

@@ -24,7 +24,7 @@ endif()
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.py)
 file(STRINGS odd_sizes.txt odd_sizes)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS odd_sizes.txt)
-set(devices interp)
+set(devices interp ptx-sim vulkan)
 if(KERNELSCOPE_LLVM)
   list(APPEND devices cpu)
 endif()
@@ -32,6 +32,8 @@ foreach(device ${devices})
   python_test("loops and examples on ${device}" against_numpy.py ${loops} ${examples} --device ${device}
               --set ${odd_sizes})
 endforeach()
+# PoCL takes seconds to compile each kernel.
+python_test("examples on opencl" against_numpy.py ${examples} --device opencl --set ${odd_sizes})
 
 foreach(format llvm ptx spv)
   python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small} ${loops} ${examples})

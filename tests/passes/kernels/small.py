@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+import kernelscope as ks
+
 
 def row_softmax(x):
     e = np.exp(x - x.max(axis=-1, keepdims=True))
@@ -103,3 +105,15 @@ def prefix_sum(x: f32[37]):
 
 def prefix_sum_down(x: i32["m", "n"]):
     return x.cumsum(axis=0)
+
+
+def written_loops(x: i32["m", "n"]):
+    peaks = x.max(axis=1)
+    for row in ks.grid(len(x)):
+        total = ks.shared(1, np.int32)
+        for i in ks.loop(3):
+            total[0] += x[row, i]
+        for t in ks.threads(x.shape[1]):
+            if x[row, t] < peaks[row]:
+                x[row, t] = total[0]
+    return x + 1
