@@ -53,6 +53,7 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return n ** -1", "2:9: an integer cannot be raised to a negative power"},
            {"return 1 / 0", "2:9: division by zero"},
            {"n += 0.5", "2:2: cannot write f64[3] into i32[3] in place"},
+           {"zip(x, n, strict=True)", "2:2: the arguments of `zip` have different lengths"},
            {"a, b = x", "2:2: cannot assign 4 values to 2 names"},
            {"if x.sum() > 0: return x", "2:5: this condition is not known until the kernel runs"},
            {"for i in range(len(s)): x = x + 1",

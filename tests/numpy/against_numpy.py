@@ -90,7 +90,11 @@ def main() -> int:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--only", action="append", metavar="KERNEL")
     parser.add_argument(
-        "--set", nargs="+", default=[], metavar="NAME=VALUE", help="change a constant in the files that have it"
+        "--set",
+        nargs="+",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change a constant in the files that have it",
     )
     parser.add_argument("--device", help="run there, and skip the test if this machine lacks it")
     arguments = parser.parse_args(own)

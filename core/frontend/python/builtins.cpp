@@ -44,10 +44,13 @@ Value range(const Call& call) {
   return tupleValue(std::move(items));
 }
 
-Value zip(const Values& sequences) {
+Value zip(const Call& call) {
   std::vector<Values> columns;
-  for (const Value& sequence : sequences) columns.push_back(itemsOf(sequence));
+  for (const Value& sequence : *call["items"].items()) columns.push_back(itemsOf(sequence));
   const size_t count = columns.empty() ? 0 : std::ranges::min_element(columns, {}, &Values::size)->size();
+  if (toBool(call["strict"]) &&
+      std::ranges::any_of(columns, [&](const Values& c) { return c.size() != count; }))
+    refuse("the arguments of `zip` have different lengths");
   Values rows;
   for (size_t i = 0; i < count; ++i) {
     Values row;
@@ -174,7 +177,7 @@ void defineBuiltins(Library& library) {
   library.define("builtins.len", "x", length);
   library.define("builtins.abs", "x", absolute);
   library.define("builtins.range", "start stop? step=1", range);
-  library.define("builtins.zip", "*items", [](const Call& call) { return zip(*call["items"].items()); });
+  library.define("builtins.zip", "*items | strict=0", zip);
   library.define("builtins.enumerate", "items start=0", enumerate);
   library.define("builtins.reversed", "items", reversed);
   library.define("builtins.tuple", "items",

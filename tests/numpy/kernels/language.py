@@ -17,7 +17,7 @@ def scaled(x, *more, by=2):
 def python_at_compile_time(x: f32[SHAPE]):
     first, *rest = [7 // -2, -7 % 3, 2**-1]
     total = x * first
-    for i, (a, b) in enumerate(zip(rest, reversed(rest))):
+    for i, (a, b) in enumerate(zip(rest, reversed(rest), strict=True)):
         if i == 0 and a != b:
             continue
         total = total + a * math.sqrt(b) + len("abc"[1:])
@@ -67,7 +67,12 @@ def reductions(x: f32[3, 4, 5], n: i8[3, 4]):
 
 def contractions(a: i32[2, 3, 4], b: i32[4, 3], v: i32[4]):
     products = a @ b, v @ b, a @ v, v @ v, np.dot(a, b), np.outer(v, b[0])
-    return *products, np.einsum("...ij,jk", a, b), np.einsum("ii->i", b[:3]), np.einsum("bij,ji,j->b", a, b, v)
+    return (
+        *products,
+        np.einsum("...ij,jk", a, b),
+        np.einsum("ii->i", b[:3]),
+        np.einsum("bij,ji,j->b", a, b, v),
+    )
 
 
 def integers(a: i8[6] = [127, -128, -7, 7, 0, 5], u: u64[6] = [0, 1, 2**63, 2**64 - 1, 3, 5]):

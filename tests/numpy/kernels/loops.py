@@ -147,7 +147,9 @@ def jumps(x: i32[33, 6]):
     return out
 
 
-def sparse_rows(starts: i32[5] = [0, 2, 2, 5, 6], columns: i64[6] = [0, -1, 2, 1, 0, 3], v: f32[4] = [1, 2, 4, 8]):
+def sparse_rows(
+    starts: i32[5] = [0, 2, 2, 5, 6], columns: i64[6] = [0, -1, 2, 1, 0, 3], v: f32[4] = [1, 2, 4, 8]
+):
     y = np.empty(4, np.float32)
     for row in ks.grid(4):
         total = 0.0
