@@ -23,7 +23,10 @@ VALIDATORS = {
         sm: ["ptxas", f"-arch={sm}", "-O3" if sm == "sm_90a" else "-O0", "-o", os.devnull]
         for sm in ("sm_75", "sm_80", "sm_89", "sm_90a")
     },
-    "spv": {"vulkan": ["spirv-val", "--target-env", "vulkan1.1"]},
+    "spv": {
+        "vulkan": ["spirv-val", "--target-env", "vulkan1.1"],
+        "opencl": ["spirv-val", "--target-env", "opencl1.2"],
+    },
 }
 
 

@@ -1,8 +1,8 @@
 /// Noticing when lavapipe cuts a kernel's loops short.
 ///
-/// Mesa's software driver gives each thread 65535 iterations for all of its loops together. After that
-/// every loop runs its body once, and nothing is reported. So each kernel gets one more loop at its very
-/// end: if even that one runs to its end, so did all before it.
+/// In older versions of Mesa, such as 22.3, it gives each thread 65535 iterations for all of its loops
+/// together. After that every loop runs its body once, and nothing is reported. So each kernel gets one more
+/// loop at its very end: if even that one runs to its end, so did all before it.
 #pragma once
 
 #include "device/vulkan/gpu.h"
