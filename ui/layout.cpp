@@ -1,5 +1,6 @@
 #include "ui/layout.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ui/panels/results_panel.h"
@@ -11,12 +12,13 @@ namespace {
 
 constexpr float kBarHeight = 42;
 constexpr float kEdge = 6;
+constexpr float kLeastReplHeight = 116;
 /// A narrower window has room for one code pane only.
 constexpr float kWidthForAllCode = 1100;
 constexpr float kZoomStep = 1.1F;
 
-bool control(ImGuiKey key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | key); }
-bool controlShift(ImGuiKey key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiMod_Shift | key); }
+bool control(ImGuiKeyChord key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | key); }
+bool controlShift(ImGuiKeyChord key) { return control(ImGuiMod_Shift | key); }
 
 void escape(Frame& frame) {
   const bool running = frame.snapshot.run && frame.snapshot.run->active();
@@ -48,6 +50,8 @@ void Layout::draw(Frame& frame) {
   topBar_.draw(frame, {px(kEdge, 0), {size.x - px(kEdge), px(kBarHeight)}}, files_,
                source_.isUnsaved(frame.snapshot));
 
+  panesAndRepl_[1] = std::max(panesAndRepl_[1], std::min(px(kLeastReplHeight) / size.y, 0.3F));
+  panesAndRepl_[0] = 1 - panesAndRepl_[1];
   const auto parts = split("repl", {px(kEdge, kBarHeight), size - px(kEdge, kEdge)}, Axis::Down,
                            replGrown_ ? panesAndGrownRepl_ : panesAndRepl_);
   if (sourceGrown_ || graphGrown_ || codeGrown_ || size.x < px(kWidthForAllCode)) {

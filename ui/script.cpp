@@ -16,7 +16,9 @@ void Script::advance(Frame& frame) {
   for (const auto& entry : frame.snapshot.console->transcript) {
     if (entry->number <= lastPrinted_) continue;
     lastPrinted_ = entry->number;
-    std::FILE* stream = entry->kind == TranscriptEntry::Kind::Error ? stderr : stdout;
+    const bool isError = entry->kind == TranscriptEntry::Kind::Error;
+    failed_ = failed_ || isError;
+    std::FILE* stream = isError ? stderr : stdout;
     fmt::println(stream, "{}", entry->text);
     std::fflush(stream);
   }

@@ -15,10 +15,13 @@ class Script {
 
   /// Sends the next line if the workspace is idle and the panels have caught up with it.
   void advance(Frame& frame);
+  /// Whether the transcript has shown an error.
+  [[nodiscard]] bool failed() const { return failed_; }
 
  private:
   std::deque<std::string> lines_;
   uint64_t lastPrinted_ = 0;
+  bool failed_ = false;
 };
 
 }  // namespace ks::ui

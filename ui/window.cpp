@@ -33,8 +33,7 @@ class Window {
         settled = buildFrame() && settled;
       }
       screen_.paint();
-      if (options_.screenshotPath && (settled || closing_))
-        return screen_.savePicture(*options_.screenshotPath);
+      if (options_.screenshotPath && (settled || closing_)) return takeScreenshot();
       if (closing_) return {};
       screen_.show();
       std::optional<double> patience;
@@ -45,6 +44,13 @@ class Window {
   }
 
  private:
+  Result<> takeScreenshot() {
+    KS_TRY(screen_.savePicture(*options_.screenshotPath));
+    if (script_ && script_->failed())
+      return fail("a line of the script failed", "the screenshot was saved all the same");
+    return {};
+  }
+
   /// Returns whether the frame shows all that there is to come.
   bool buildFrame() {
     const float scale = (options_.scale > 0 ? options_.scale : screen_.monitorScale()) * layout_.zoom();

@@ -124,7 +124,7 @@ TEST_CASE_METHOD(Session, "a selection in any pane lights up in the others, and 
   };
   click(kTimesSign);
   for (const Area& pane : {kLlvm, kSpirv}) awaitColour(kKin, pane);
-  const Pixel line = awaitColour(kKin, kPtx);
+  const Pixel line = awaitColour(kKin, {kPtx.left, kPtx.top, kPtx.left + 2, kPtx.bottom});
   clearSelection();
 
   click({line.x + 50, line.y + 8});
@@ -205,6 +205,17 @@ TEST_CASE("a script drives the window, and a screenshot ends it") {
   const std::string picture = folder.read("window.png");
   CHECK(picture.substr(12, 12) == std::string("IHDR\0\0\x03\x21\0\0\x02\x58", 12));
   CHECK(picture.size() > 20'000);  // A blank picture packs into a tenth of that.
+}
+
+TEST_CASE("a screenshot whose script failed is saved, and the exit status says so") {
+  const Desktop desktop;
+  const TemporaryFolder folder;
+  const Finished finished = runCommand(
+      desktop.here({KERNELSCOPE_PROGRAM, "--size", "480x360", "--script", folder.write("script", ":oops\n"),
+                    "--screenshot", folder.path("window.png")}));
+  CHECK(finished.status == 2);
+  CHECK_THAT(finished.err, ContainsSubstring("':oops'"));
+  CHECK(folder.read("window.png").starts_with("\x89PNG"));
 }
 
 }  // namespace

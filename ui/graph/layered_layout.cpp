@@ -1,6 +1,7 @@
 #include "ui/graph/layered_layout.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace ks::ui {
 namespace {
@@ -77,10 +78,10 @@ class Layouter {
   void assignRows() {
     std::vector<uint32_t> height(boxes_.size());
     std::vector<bool> placed(boxes_.size());
-    for (auto box = order_.rbegin(); box != order_.rend(); ++box) {
-      placed[*box] = true;
-      for (const uint32_t source : boxes_[*box].sources) {
-        if (!placed[source]) height[source] = std::max(height[source], height[*box] + 1);
+    for (const uint32_t box : order_ | std::views::reverse) {
+      placed[box] = true;
+      for (const uint32_t source : boxes_[box].sources) {
+        if (!placed[source]) height[source] = std::max(height[source], height[box] + 1);
       }
     }
     const uint32_t top = std::ranges::max(height);
@@ -131,15 +132,15 @@ class Layouter {
   /// From the bottom up, each slot starts where it was in the last picture, or else above its users.
   void orderAsBefore() {
     for (uint32_t slot = 0; slot < slots_.size(); ++slot) rows_[slots_[slot].row].push_back(slot);
-    for (auto row = rows_.rbegin(); row != rows_.rend(); ++row) {
-      for (const uint32_t slot : *row) {
+    for (Row& row : rows_ | std::views::reverse) {
+      for (const uint32_t slot : row) {
         const auto previous = slot < boxes_.size() ? boxes_[slot].previousX : std::nullopt;
         const auto users = static_cast<float>(std::max<size_t>(slots_[slot].below.size(), 1));
         slots_[slot].x = previous.value_or(slots_[slot].x / users);
       }
-      sortByX(*row);
-      place(*row, Pull::None);
-      for (const uint32_t slot : *row) {
+      sortByX(row);
+      place(row, Pull::None);
+      for (const uint32_t slot : row) {
         const Slot& user = slots_[slot];
         // Sources fan out in their own order, so that `a - b` reads from left to right.
         float x = user.x - (static_cast<float>(user.above.size()) - 1) / 2;

@@ -12,6 +12,8 @@ constexpr float kCellPerSize = 0.478F;
 constexpr float kAscentPerSize = 0.78F;
 /// Below this many pixels a unit, text cannot be read and boxes become plain patches.
 constexpr float kSmallestTextScale = 0.38F;
+/// Below this, thousands of plain edges would be slow to draw, and would only hide the boxes.
+constexpr float kSmallestEdgeScale = 0.06F;
 
 /// The kinds of edge, in the order in which they are drawn.
 enum class Layer : uint8_t { Plain, Removed, Added, PointedAt };
@@ -23,6 +25,7 @@ class Painter {
 
   void paint() const {
     for (const Layer layer : {Layer::Plain, Layer::Removed, Layer::Added, Layer::PointedAt}) {
+      if (layer == Layer::Plain && scale_ < kSmallestEdgeScale) continue;
       // A range may have hundreds of users, and their trunk is drawn only once.
       std::vector<size_t> trunkRowsDrawn(scene_.boxes.size());
       for (uint32_t user = 0; user < scene_.boxes.size(); ++user) {

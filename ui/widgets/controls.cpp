@@ -156,7 +156,9 @@ bool pickerItem(const std::string& name, std::string_view remark, bool chosen, b
   if (!remark.empty()) {
     ImGui::SameLine(std::max(px(130), left + sizeOf(name).x + px(16)));
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
+    ImGui::PushTextWrapPos(std::min(px(700), ImGui::GetIO().DisplaySize.x * 0.75F));
     label(remark, enabled ? kMuted : kFaint);
+    ImGui::PopTextWrapPos();
   }
   ImGui::PopID();
   return clicked;
