@@ -211,7 +211,7 @@ TEST_CASE("a screenshot whose script failed is saved, and the exit status says s
   const Desktop desktop;
   const TemporaryFolder folder;
   const Finished finished = runCommand(
-      desktop.here({KERNELSCOPE_PROGRAM, "--size", "480x360", "--script", folder.write("script", ":oops\n"),
+      desktop.here({KERNELSCOPE_PROGRAM, "--size", "720x480", "--script", folder.write("script", ":oops\n"),
                     "--screenshot", folder.path("window.png")}));
   CHECK(finished.status == 2);
   CHECK_THAT(finished.err, ContainsSubstring("':oops'"));

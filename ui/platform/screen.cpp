@@ -92,7 +92,7 @@ Result<std::unique_ptr<Screen>> Screen::open(int width, int height, float scale)
 Screen::Screen(GLFWwindow* window) : window_(window) {
   glfwMakeContextCurrent(window);
   glfwSwapInterval(1);
-  glfwSetWindowSizeLimits(window, 480, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowSizeLimits(window, 720, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwSetWindowUserPointer(window, this);
   glfwSetDropCallback(window, [](GLFWwindow* target, int count, const char** paths) {
     if (count > 0) static_cast<Screen*>(glfwGetWindowUserPointer(target))->droppedFile_ = paths[0];
