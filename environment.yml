@@ -24,6 +24,9 @@ dependencies:
   # Devices
   - libvulkan-headers
   - libvulkan-loader
+  - opencl-headers
+  - ocl-icd  # [linux]
+  - ocl-icd-system  # [linux]
   # Text
   - libtree-sitter
   - tree-sitter-cli

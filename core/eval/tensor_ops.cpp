@@ -66,7 +66,7 @@ std::optional<Tensor> reshape(const Tensor& x, const Integers& shape, const std:
 std::optional<Tensor> pad(const Tensor& x, const Integers& shape, const Integers& before, const Tensor& fill,
                           const std::stop_token& stop) {
   const auto data = allocate(x.type, shape);
-  const Tensor padded = denseTensor(x.type, shape, data);
+  Tensor padded = denseTensor(x.type, shape, data);
   const std::optional<Tensor> inside = moved(padded, x.shape, before, alongOwnAxes(x));
   const std::optional<Tensor> background = broadcast(fill, shape);
   if (!inside || !background) return std::nullopt;

@@ -56,8 +56,8 @@ Node StageParts::make(std::string_view name, Space space) const {
 
 bool isMemory(Node node) {
   const Op op = node.op();
-  return op == Op::Param || op == Op::Buffer || op == Op::DefineLocal || op == Op::DefineShared || op == Op::DefineReg ||
-         op == Op::After;
+  return op == Op::Param || op == Op::Buffer || op == Op::DefineLocal || op == Op::DefineShared ||
+         op == Op::DefineReg || op == Op::After;
 }
 
 Node memoryOf(Node memory) {

@@ -42,7 +42,7 @@ struct StageParts {
   std::vector<Node> loops;
 };
 
-/// Whether a node is a param, a buffer, local or shared memory or registers, or one of them `after` something.
+/// Whether a node is a memory of any kind, or one `after` something.
 bool isMemory(Node node);
 /// The node that defines a memory, beneath any `after`.
 Node memoryOf(Node memory);

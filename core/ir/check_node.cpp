@@ -250,7 +250,8 @@ Result<> checkEffectsOrRanges(Nodes sources) {
 Result<> checkCopy(const Parts& node) {
   KS_TRY(need(memoryOf(node[0]).is(Op::DefineShared), "an asynchronous copy writes shared memory", node[0]));
   const Node from = node[2].is(Op::Load) ? memoryOf(node[2][0]) : node[2];
-  return need(node[2].is(Op::Load) && (from.is(Op::Param) || from.is(Op::Buffer)), "expected a load from main memory", node[2]);
+  return need(node[2].is(Op::Load) && (from.is(Op::Param) || from.is(Op::Buffer)),
+              "expected a load from main memory", node[2]);
 }
 
 Result<> checkMemoryOp(const Parts& node) {

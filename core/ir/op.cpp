@@ -149,7 +149,8 @@ static_assert(std::ranges::all_of(kOps, [](const OpInfo& row) { return &kOps[siz
 
 constexpr auto kAxisKinds =
     std::to_array<std::string_view>({"loop", "unroll", "vector", "thread", "grid", "block", "warp"});
-constexpr auto kSpaces = std::to_array<std::string_view>({"undecided", "global", "cache", "shared", "register"});
+constexpr auto kSpaces =
+    std::to_array<std::string_view>({"undecided", "global", "cache", "shared", "register"});
 
 template <typename Enum>
 std::optional<Enum> parseEnum(std::span<const std::string_view> names, std::string_view text) {

@@ -90,8 +90,9 @@ class Verifier {
     for (const Node node : topologicalOrder(kernel[0], isOwn)) {
       if (!node.is(Op::Range) || !isParallel(node.axisKind()) || isInWorkgroup(node.axisKind())) continue;
       if (tasks) {
-        return fail(fmt::format("{} and {} are both parallel ranges of one kernel", tasks.name(), node.name()),
-                    "a kernel has at most one thread or grid range");
+        return fail(
+            fmt::format("{} and {} are both parallel ranges of one kernel", tasks.name(), node.name()),
+            "a kernel has at most one thread or grid range");
       }
       tasks = node;
     }

@@ -24,7 +24,7 @@ struct Document {
   /// Rises each time that a document is opened, and never for an `Edit`: an editor reloads when it does.
   uint64_t generation = 0;
 
-  [[nodiscard]] bool isGraph() const { return file.name.ends_with(".uop"); }
+  [[nodiscard]] bool isGraph() const { return file.name.ends_with(".uop") || file.name.ends_with(".UOP"); }
 };
 
 /// The lowering for one target.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
 
 #include "tests/device/programs.h"
@@ -216,7 +217,7 @@ void checkDType(Device& device, const Target& target, DType dtype, const OpSuite
     INFO(info(cases[i].op()).name << " from " << dtype.name() << " to " << cases[i].dtype().name()
                                   << ", case " << i);
     const bool inexact = std::ranges::contains(suite.inexact, cases[i].op());
-    CHECK(firstDifference(got[i], expected[i], arguments, inexact, suite) == "");
+    CHECK_THAT(firstDifference(got[i], expected[i], arguments, inexact, suite), Catch::Matchers::Equals(""));
   }
 }
 

@@ -35,8 +35,6 @@ foreach(device ${devices})
   python_test("loops and examples on ${device}" against_numpy.py ${loops} ${examples} --device ${device}
               --set ${odd_sizes})
 endforeach()
-# PoCL takes seconds to compile each kernel.
-python_test("examples on opencl" against_numpy.py ${examples} --device opencl --set ${odd_sizes})
 
 foreach(format llvm ptx spv)
   python_test("the validator accepts ${format}" validate_code.py ${format} ${speed} ${small} ${loops} ${examples})

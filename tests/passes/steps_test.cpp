@@ -1,5 +1,6 @@
 // Every single step of a lowering leaves a valid graph that computes the same thing.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
 
 #include "eval/arguments.h"
@@ -66,7 +67,8 @@ class Subject {
   std::vector<Array> checkStep(const Program& program, const std::vector<Array>& before,
                                Exactness exactness) const {
     std::vector<Array> after = run(program);
-    if (exactness == Exactness::Exact) REQUIRE(compareBits(after, before).message == "");
+    if (exactness == Exactness::Exact)
+      REQUIRE_THAT(compareBits(after, before).message, Catch::Matchers::Equals(""));
     return after;
   }
 

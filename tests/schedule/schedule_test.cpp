@@ -93,7 +93,7 @@ bool runsRight(const Program& start, const std::string& schedule, Device& device
     return false;
   }
   const std::vector<Array> outputs = must(device.execute(lowered, *code, arguments));
-  REQUIRE(must(check(sized, arguments, outputs)).message == "");
+  REQUIRE_THAT(must(check(sized, arguments, outputs)).message, Catch::Matchers::Equals(""));
   return true;
 }
 

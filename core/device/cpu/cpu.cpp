@@ -127,7 +127,7 @@ Result<std::unique_ptr<Backend>> openCpu() {
   void* factory = library != nullptr ? dlsym(library, "ksMakeLlvmCompiler") : nullptr;
   if (factory == nullptr) return fail(fmt::format("cannot load LLVM: {}", dlerror()));
   return std::make_unique<CpuBackend>(
-      std::unique_ptr<LlvmCompiler>(std::bit_cast<decltype(&ksMakeLlvmCompiler)>(factory)()));
+      std::unique_ptr<LlvmCompiler>(reinterpret_cast<decltype(&ksMakeLlvmCompiler)>(factory)()));
 }
 
 }  // namespace ks

@@ -23,7 +23,7 @@ struct Features {
 struct Adapter {
   VkPhysicalDevice handle = nullptr;
   VkPhysicalDeviceProperties properties{};
-  VkPhysicalDeviceVulkan12Properties properties12{};
+  VkPhysicalDeviceVulkan12Properties properties12{};  // NOLINT(*-enum-default-*): the driver fills it
   VkPhysicalDeviceMemoryProperties memory{};
   Features features;
   uint32_t queueFamily = 0;    ///< One that can compute.

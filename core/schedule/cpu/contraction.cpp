@@ -29,7 +29,7 @@ Tile chooseTile(int64_t rows, int64_t vectors, int64_t registers) {
     for (tile.rows = 1; (tile.rows + 1) * tile.vectors + 2 <= registers; ++tile.rows) {
       const int64_t loads = tile.rows + tile.vectors;
       const double slots = static_cast<double>(std::max({tile.rows * tile.vectors, loads, kSumsInFlight})) +
-                           0.1 * static_cast<double>(loads);
+                           0.25 * static_cast<double>(loads);
       const double cycles = slots * static_cast<double>(pieces(rows, tile.rows)) *
                             static_cast<double>(pieces(vectors, tile.vectors));
       if (cycles < fewest) {

@@ -33,7 +33,10 @@ class StreamPlanner {
 
     Names loops = namesOf(stage().loops());
     if (alongReductions) {
-      for (const std::string& axis : firstAxesOfReductions(stage())) vectorizeReduction(axis);
+      const int64_t rows = rowsShareOperand() ? kAccumulators : 1;
+      for (const std::string& axis : firstAxesOfReductions(stage()))
+        vectorizeReduction(axis, rows > 1 ? 2 : kAccumulators);
+      if (rows > 1) unroll(loops.back(), rows);
     } else if (!loops.empty()) {
       vectorizeResult(loops);
     }
@@ -50,11 +53,25 @@ class StreamPlanner {
     if (reduces.empty()) return false;
     const Node reduce = reduces.back();
     const Node terms = reduce.loops().back();
-    if (bodyOf(reduce, Op::Reduce).size() > 0) return false;  // Nested vectors do not exist.
+    if (!bodyOf(reduce, Op::Reduce).empty()) return false;  // Nested vectors do not exist.
     if (stage().loops().empty()) return true;
     const Node results = stage().loops().back();
     return typical(terms[0]) >= lanes_ && (contiguity(reduce, terms) > contiguity(reduce, results) ||
                                            (contiguity(reduce, terms) > 0 && typical(results[0]) < lanes_));
+  }
+
+  /// Whether neighbouring rows read the same terms, like the vector in a matrix-vector product. Rows that
+  /// are computed together load those once, and keep more streams from memory going.
+  [[nodiscard]] bool rowsShareOperand() const {
+    const std::vector<Node> reduces = bodyOf(stage(), Op::Reduce);
+    if (!job_.isKernel() || stage().loops().empty() || reduces.size() != 1 ||
+        !unplacedProducers(stage()).empty())
+      return false;
+    const Node rows = stage().loops().back();
+    return typical(rows[0]) >= kAccumulators * wantedTasks(plan_) &&
+           std::ranges::any_of(bodyOf(reduces[0], Op::Index), [&](Node read) {
+             return read.dependsOn(reduces[0].loops().back()) && !read.dependsOn(rows);
+           });
   }
 
   /// With too few results to share, the cores share the terms. The partial results are a new value.
@@ -94,12 +111,12 @@ class StreamPlanner {
     if (copies > 1) plan_.add({Verb::Unroll, {axis}, copies});
   }
 
-  void vectorizeReduction(const std::string& firstAxis) {
+  void vectorizeReduction(const std::string& firstAxis, int64_t accumulators) {
     const Node reduce = plan_.survey().nest().closer(plan_.axis(firstAxis));
     if (!bodyOf(reduce, Op::Reduce).empty()) return;
     const std::string axis(reduce.loops().back().name());
     vectorize(axis);
-    unroll(axis, kAccumulators);
+    unroll(axis, accumulators);
   }
 
   void vectorizeResult(const Names& loops) {

@@ -40,7 +40,8 @@ struct Feature {
   bool Target::* member;
 };
 
-constexpr auto kFeatures = std::to_array<Feature>({{"fma", &Target::hasFma}, {"async_copy", &Target::hasAsyncCopy}});
+constexpr auto kFeatures =
+    std::to_array<Feature>({{"fma", &Target::hasFma}, {"async_copy", &Target::hasAsyncCopy}});
 
 Result<> readFamily(SyntaxNode value, Target& target) {
   const auto* found = std::ranges::find(kFamilies, value.text());
@@ -91,7 +92,8 @@ Result<> readProperty(SyntaxNode item, Target& target) {
 }  // namespace
 
 std::string printTarget(const Target& target) {
-  std::string text = fmt::format("{} family={}", wordOrQuoted(target.name), kFamilies[static_cast<size_t>(target.family)]);
+  std::string text =
+      fmt::format("{} family={}", wordOrQuoted(target.name), kFamilies[static_cast<size_t>(target.family)]);
   for (const Feature& feature : kFeatures) text += fmt::format(" {}={}", feature.key, target.*feature.member);
   for (const Limit& limit : kLimits) text += fmt::format(" {}={}", limit.key, target.*limit.member);
   return text;

@@ -1,4 +1,4 @@
-"""Sizes at which the default schedules take their other paths: tiles, teams, partial results, wide accesses."""
+"""Sizes at which the default schedules use tiles, teams, partial results and wide accesses."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

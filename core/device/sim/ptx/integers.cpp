@@ -189,6 +189,7 @@ constexpr auto kRows = std::to_array<Row>({
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all decoders have one signature
 std::optional<Form> decodeIntegers(Opcode opcode) {
   const std::string stem = opcode.stem();
   for (const Row& row : kRows) {
