@@ -22,54 +22,53 @@ struct Facts {
   int blocks = 0;
 };
 
-Result<Facts> askDriver(const Driver& driver, Card card) {
+Facts askDriver(const Driver& driver, Card card) {
   constexpr std::string_view kAttempt = "read the GPU's properties";
   Facts facts;
-  KS_TRY(driver.check(driver.cuDeviceGetName(facts.name.data(), facts.name.size() - 1, card), kAttempt));
-  KS_TRY(driver.check(driver.cuDriverGetVersion(&facts.driverVersion), kAttempt));
+  driver.check(driver.cuDeviceGetName(facts.name.data(), facts.name.size() - 1, card), kAttempt);
+  driver.check(driver.cuDriverGetVersion(&facts.driverVersion), kAttempt);
   for (const auto& [attribute, value] : {std::pair(Attribute::ComputeCapabilityMajor, &facts.major),
                                          std::pair(Attribute::ComputeCapabilityMinor, &facts.minor),
                                          std::pair(Attribute::MultiprocessorCount, &facts.multiprocessors),
                                          std::pair(Attribute::MaxThreadsPerBlock, &facts.blockThreads),
                                          std::pair(Attribute::MaxSharedMemoryPerBlock, &facts.sharedBytes),
                                          std::pair(Attribute::MaxGridDimX, &facts.blocks)}) {
-    KS_TRY(driver.check(driver.cuDeviceGetAttribute(value, attribute, card), kAttempt));
+    driver.check(driver.cuDeviceGetAttribute(value, attribute, card), kAttempt);
   }
   return facts;
 }
 
 /// The driver compiles PTX for any later card too, except that of sm_90a.
-Result<Target> newestTarget(const Facts& facts) {
+Target newestTarget(const Facts& facts) {
   const int capability = 10 * facts.major + facts.minor;
-  if (capability == 90 && facts.driverVersion >= kCuda12) return findTarget("sm_90a");
+  if (capability == 90 && facts.driverVersion >= kCuda12) return findTarget("sm_90a").value();
   for (const int number : {90, 89, 86, 80, 75}) {
-    if (number <= capability) return findTarget(fmt::format("sm_{}", number));
+    if (number <= capability) return findTarget(fmt::format("sm_{}", number)).value();
   }
-  return fail(fmt::format("the {} has compute capability {}.{}, and Kernelscope needs 7.5 or later",
-                          facts.name.data(), facts.major, facts.minor));
+  throw DriverFailure(fmt::format("the {} has compute capability {}.{}, and Kernelscope needs 7.5 or later",
+                                  facts.name.data(), facts.major, facts.minor));
 }
 
 }  // namespace
 
-Result<CardInfo> findCard(const Driver& driver, size_t number) {
+CardInfo findCard(const Driver& driver, size_t number) {
   int count = 0;
-  KS_TRY(driver.check(driver.cuDeviceGetCount(&count), "count the GPUs"));
+  driver.check(driver.cuDeviceGetCount(&count), "count the GPUs");
   if (number >= static_cast<size_t>(count)) {
-    return fail(fmt::format("NVIDIA's driver shows {} GPU{}, counted from 0", count, count == 1 ? "" : "s"));
+    throw DriverFailure(
+        fmt::format("NVIDIA's driver shows {} GPU{}, counted from 0", count, count == 1 ? "" : "s"));
   }
   Card card = 0;
-  KS_TRY(driver.check(driver.cuDeviceGet(&card, static_cast<int>(number)), "open the GPU"));
-  const Result<Facts> facts = askDriver(driver, card);
-  KS_TRY(facts);
-  Result<Target> target = newestTarget(*facts);
-  KS_TRY(target);
-  target->cores = facts->multiprocessors;
-  target->blockThreads = std::min<int64_t>(target->blockThreads, facts->blockThreads);
-  target->sharedBytes = std::min<int64_t>(target->sharedBytes, facts->sharedBytes);
+  driver.check(driver.cuDeviceGet(&card, static_cast<int>(number)), "open the GPU");
+  const Facts facts = askDriver(driver, card);
+  Target target = newestTarget(facts);
+  target.cores = facts.multiprocessors;
+  target.blockThreads = std::min<int64_t>(target.blockThreads, facts.blockThreads);
+  target.sharedBytes = std::min<int64_t>(target.sharedBytes, facts.sharedBytes);
   const std::string description = fmt::format(
-      "{}, compute capability {}.{}, {} multiprocessors, CUDA {}.{}", facts->name.data(), facts->major,
-      facts->minor, facts->multiprocessors, facts->driverVersion / 1000, facts->driverVersion % 1000 / 10);
-  return CardInfo{card, description, *target, facts->blocks};
+      "{}, compute capability {}.{}, {} multiprocessors, CUDA {}.{}", facts.name.data(), facts.major,
+      facts.minor, facts.multiprocessors, facts.driverVersion / 1000, facts.driverVersion % 1000 / 10);
+  return CardInfo{card, description, target, facts.blocks};
 }
 
 }  // namespace ks::cuda

@@ -13,6 +13,6 @@ struct CardInfo {
   int64_t maxBlocks = 0;
 };
 
-Result<CardInfo> findCard(const Driver& driver, size_t number);
+CardInfo findCard(const Driver& driver, size_t number);
 
 }  // namespace ks::cuda

@@ -18,9 +18,10 @@ constexpr int64_t kMostCores = 65536;
 
 }  // namespace
 
-DriverLibrary::DriverLibrary(const char* file, std::string role)
+DriverLibrary::DriverLibrary(const char* file, std::string role, std::string hint)
     : handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)), role_(std::move(role)) {
-  if (handle_ == nullptr) throw DriverFailure(fmt::format("cannot open {}: {}", role_, dlerror()));
+  if (handle_ == nullptr)
+    throw DriverFailure(fmt::format("cannot open {}: {}", role_, dlerror()), std::move(hint));
 }
 
 void* DriverLibrary::address(const char* name) const {

@@ -10,7 +10,10 @@ namespace ks {
 
 /// Almost every call to a driver can fail, so those back ends throw, and `attempt` makes that a Diagnostic.
 struct DriverFailure : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit DriverFailure(const std::string& message, std::string hint = {})
+      : runtime_error(message), hint(std::move(hint)) {}
+
+  std::string hint;
 };
 
 template <typename Work>
@@ -23,7 +26,7 @@ auto attempt(const Work& work) -> Result<decltype(work())> {
       return work();
     }
   } catch (const DriverFailure& failure) {
-    return fail(failure.what());
+    return fail(failure.what(), failure.hint);
   }
 }
 
@@ -34,8 +37,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(
 /// A shared library that is opened at run time. It stays loaded, since a driver's threads may outlive us.
 class DriverLibrary {
  public:
-  /// `role` names it in messages: "the OpenCL loader".
-  DriverLibrary(const char* file, std::string role);
+  /// `role` names it in messages: "the OpenCL loader". `hint` is for when it is missing.
+  DriverLibrary(const char* file, std::string role, std::string hint = {});
 
   template <typename Function>
   void find(const char* name, Function*& function) const {
