@@ -29,6 +29,12 @@ Result<Exit> run(const Invocation& invocation) {
                                .atStep = invocation.stopsEarly(),
                                .codeFile = invocation.codeFile}));
   const std::shared_ptr<const RunResult> result = workspace.snapshot()->run;
+  const std::string& device = invocation.options.device;
+  if (invocation.stopsEarly() && !device.empty() && device != "interp") {
+    fmt::print(stderr,
+               "note: a graph that is not fully lowered runs in the interpreter; {} only chose the target\n",
+               device);
+  }
   if (!invocation.output.empty()) KS_TRY(saveOutputs(*result->outputs, invocation.output));
 
   const std::string check = result->check ? checkText(*result->check) : "";

@@ -49,7 +49,7 @@ Result<> readSchedule(const SourceFile& file, std::string_view comment, Schedule
                 "put all the actions on one line");
 }
 
-/// From the comment lines directly above the kernel.
+/// From the comments between the kernel and the code above it.
 Result<Schedules> readSchedules(SyntaxNode kernel) {
   Schedules schedules;
   std::string_view above = std::string_view(kernel.file().text).substr(0, kernel.span().begin);
@@ -57,8 +57,8 @@ Result<Schedules> readSchedules(SyntaxNode kernel) {
     above.remove_suffix(1);
     const size_t lineStart = above.rfind('\n') + 1;
     const std::string_view line = trimmed(above.substr(lineStart));
-    if (!line.starts_with('#')) break;
-    KS_TRY(readSchedule(kernel.file(), trimmed(line.substr(1)), schedules));
+    if (!line.empty() && !line.starts_with('#')) break;
+    if (!line.empty()) KS_TRY(readSchedule(kernel.file(), trimmed(line.substr(1)), schedules));
     above = above.substr(0, lineStart);
   }
   return schedules;

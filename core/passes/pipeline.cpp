@@ -123,7 +123,15 @@ Result<std::pair<size_t, size_t>> passesToRun(const Program& start, const LowerO
     return fail(fmt::format("this graph is already past the pass {}: its next pass is {}", *options.untilPass,
                             start.nextPass));
   }
-  return std::pair(*first, *last + 1);
+  const auto& schedule = start.settings.schedule;
+  if (*first > *findPass("schedule") && schedule &&
+      schedule->text.find_first_not_of(" \t\r\n;") != std::string::npos) {
+    return fail(fmt::format("this graph has been scheduled already: its next pass is {}", start.nextPass),
+                "give the schedule to the kernel file, or to a graph from before the pass schedule");
+  }
+  // Step 0 is the file as read, also where the next passes would make no step.
+  const bool asRead = options.untilStep == 0 && start.nextPass != kAfterLastPass;
+  return std::pair(*first, asRead ? *first : *last + 1);
 }
 
 }  // namespace
@@ -158,6 +166,7 @@ Result<Lowering> lower(const Program& start, const LowerOptions& options) {
   auto rules = enabledRules(program.settings, *trace.addedRules);
   if (!rules) return std::unexpected(rules.error());
 
+  program.nextPass = kPipeline[span->first].name;
   Rewriter rewriter(program, trace, std::move(*rules), options.untilStep, options.skippedSteps);
   for (size_t i = span->first; i < span->second; ++i) {
     const Pass& pass = kPipeline[i];

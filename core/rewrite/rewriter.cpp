@@ -19,6 +19,21 @@ std::unexpected<Diagnostic> endlessRules(const Trace& trace) {
               "give one of them a condition that its own result fails, or disable it");
 }
 
+/// A load or a store runs in the innermost loop that it depends on. If simplifying its offset has lost a
+/// loop that may be empty, it would run where it did not before, so its memory keeps it inside.
+Node keptInLoops(Node access, Node rebuilt, const NodeMap<Node>& done) {
+  std::vector<Node> tied{rebuilt[0]};
+  for (const Node old : access.openRanges()) {
+    const Node range = done.get(old);
+    if (range && range.is(Op::Range) && range[0].bounds().lo < 1 && !rebuilt.dependsOn(range))
+      tied.push_back(range);
+  }
+  if (tied.size() == 1) return rebuilt;
+  std::vector<Node> sources(std::from_range, rebuilt.sources());
+  sources[0] = access.graph().make(Op::After, tied[0].dtype(), tied);
+  return access.graph().copy(rebuilt, sources);
+}
+
 /// A node on a sweep's stack.
 struct Visit {
   enum class State : uint8_t { New, SourcesDone, ReplacementDone };
@@ -137,6 +152,8 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
       sources.clear();
       for (const Node source : node.sources()) sources.push_back(done.get(source));
       visit.rebuilt = graph.copy(node, sources);
+      if (visit.rebuilt != node && (node.is(Op::Load) || isWrite(node.op())))
+        visit.rebuilt = keptInLoops(node, visit.rebuilt, done);
       if (direction == Direction::Up && !done.get(visit.rebuilt))
         visit.replacement = firstRewrite(visit.rebuilt);
       if (!visit.replacement) {

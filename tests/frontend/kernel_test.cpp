@@ -83,6 +83,7 @@ TEST_CASE("a mistake in a kernel's signature or options says what it is") {
            {"def f(x: f32[-1]): return x", "1:10: a length cannot be negative, and this is -1"},
            {"def f(x: f32[2] = [1, 2, 3]): return x", "1:19: a default of shape [3] does not fit f32[2]"},
            {"def f(x: u8 = 256): return x", "1:15: 256 does not fit u8"},
+           {"# schedule z80: a\n\ndef f(x: f32): return x", "1:12: there is no target `z80`"},
            {"# schedule z80: a\ndef f(x: f32): return x", "1:12: there is no target `z80`"},
        }) {
     CAPTURE(text);

@@ -48,6 +48,16 @@ TEST_CASE("step N is a replay") {
              ContainsSubstring("there is no step 100000"));
 }
 
+TEST_CASE("a lowering carries on from any pass, but takes no schedule once it is past that") {
+  for (const Pass& pass : pipeline()) {
+    const Program there = must(lower(kernel(), {.untilPass = std::string(pass.name)})).program;
+    CHECK(printUop(must(lower(there, {.untilStep = 0})).program) == printUop(there));
+  }
+  Program scheduled = must(lower(kernel(), {.untilPass = "schedule"})).program;
+  scheduled.settings.schedule = ScheduleText{"unroll out0.i"};
+  CHECK_THAT(lower(scheduled).error().message, ContainsSubstring("scheduled already"));
+}
+
 TEST_CASE("an optional rule can be skipped or disabled, and a required one cannot") {
   Program start = kernel();
   const size_t fusing = firstStepOf(must(lower(start)), "fuse_multiply_add");

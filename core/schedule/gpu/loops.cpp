@@ -21,6 +21,17 @@ std::vector<Node> realLoops(Node stage) {
   return loops;
 }
 
+/// The operands of which each thread reduces a row. Straight from main memory, that would not coalesce.
+Names readByShortRows(Node stage, Node rows) {
+  std::vector<Node> reads;
+  for (const Node reduce : bodyOf(stage, Op::Reduce)) {
+    for (const Node read : bodyOf(reduce, Op::Index)) {
+      if (read.dependsOn(rows) && strideOf(read, reduce.loops().back()) == 1) reads.push_back(read);
+    }
+  }
+  return typical(rows[0]) >= kCoalescedThreads ? operandsOf(reads) : Names();
+}
+
 }  // namespace
 
 int64_t usualThreads(const Plan& plan) {
@@ -80,14 +91,24 @@ void shareElements(Plan& plan, const std::string& value) {
   std::vector<Node> loops = realLoops(plan.value(value));
   for (const Node scan : scans) std::erase(loops, scan[1]);
   if (loops.empty()) return;
+  const Names byRows = loops.size() == 1 ? readByShortRows(stage, loops[0]) : Names();
   const std::string axis = plan.merge(namesOf(loops));
   const int64_t elements = std::min(plan.axis(axis)[0].bounds().hi, usualThreads(plan));
-  plan.add({Verb::Block,
-            {axis},
-            std::min(pieces(elements, kCoalescedThreads) * kCoalescedThreads, usualThreads(plan))});
+  const int64_t threads =
+      std::min(pieces(elements, kCoalescedThreads) * kCoalescedThreads, usualThreads(plan));
+  plan.add({Verb::Block, {axis}, threads});
   if (maps && !wide && (isPlentiful || !plan.axis(axis)[0].is(Op::Const)))
     plan.add({Verb::Unroll, {axis}, kElementsPerThread});
   plan.add({Verb::Grid, {axis}});
+
+  // Rows of an odd length start in different banks.
+  int64_t room = plan.target().sharedBytes;
+  for (const std::string& operand : byRows) {
+    for (const std::string& tile : stageShared(plan, operand, axis, room)) {
+      if (plan.value(tile).shape().sources().back().integer() % 2 == 0) plan.add({Verb::Skew, {tile}, 1});
+      fillTile(plan, tile, threads);
+    }
+  }
 }
 
 }  // namespace ks::gpu

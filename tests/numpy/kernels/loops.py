@@ -240,3 +240,17 @@ def more_than_can_be_launched(x: i32[2, 1100], y: i32["n"], groups: i32 = 1030):
             x[t, group] -= group
     doubled = x * 2
     return doubled + 1, y
+
+
+def loops_that_are_mostly_empty(x: f32[5], y: f32[5]):
+    sums = np.zeros(8, np.float32)
+    for group in ks.grid(8):
+        total = 0.0
+        for i in ks.loop(group * 1024, 5, 8192):
+            total += x[i]
+        sums[group] = total
+    for group in ks.grid(2):
+        for t in ks.threads(32):
+            for i in ks.loop(group * 32 + t, 5, 64):
+                y[i] = 2 * x[i]
+    return sums, y

@@ -133,3 +133,7 @@ def prefix_sum_long(x: f32[70001]):
 
 def prefix_sum_columns(x: i32[300, 5]):
     return x.cumsum(axis=0)
+
+
+def short_rows(x: f32[300, 16], v: f32[16]):
+    return x @ v, x.max(axis=1)
