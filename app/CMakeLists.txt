@@ -8,7 +8,9 @@ add_executable(kernelscope ${sources})
 set_target_properties(kernelscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(kernelscope PRIVATE ks_workspace CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Editline)
 ks_use_profile(kernelscope small)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS KERNELSCOPE_VERSION="${PROJECT_VERSION}")
+# Optimising CLI11's headers would double this file's compile time, for code that runs once.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_DEFINITIONS KERNELSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TARGET ks_ui)
   target_link_libraries(kernelscope PRIVATE ks_ui)

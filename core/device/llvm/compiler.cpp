@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -11,7 +13,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -144,20 +145,13 @@ class Compilation {
     return {};
   }
 
+  /// Through the C interface, whose header is a fraction of PassBuilder's.
   Result<> optimise() {
-    llvm::LoopAnalysisManager loops;
-    llvm::FunctionAnalysisManager functions;
-    llvm::CGSCCAnalysisManager components;
-    llvm::ModuleAnalysisManager modules;
-    llvm::PassBuilder builder(machine_.get());
-    builder.registerModuleAnalyses(modules);
-    builder.registerCGSCCAnalyses(components);
-    builder.registerFunctionAnalyses(functions);
-    builder.registerLoopAnalyses(loops);
-    builder.crossRegisterProxies(loops, functions, components, modules);
-    llvm::ModulePassManager passes;
-    if (llvm::Error error = builder.parsePassPipeline(passes, kPasses)) return refuse(std::move(error));
-    passes.run(*module_, modules);
+    const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)> options(
+        LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+    auto* machine = reinterpret_cast<LLVMTargetMachineRef>(machine_.get());
+    LLVMErrorRef error = LLVMRunPasses(llvm::wrap(module_.get()), kPasses, machine, options.get());
+    if (error != nullptr) return refuse(llvm::unwrap(error));
     return {};
   }
 
