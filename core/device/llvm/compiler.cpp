@@ -7,9 +7,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -17,6 +17,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
+
+#include "device/llvm/linker.h"
 
 namespace ks {
 namespace {
@@ -175,13 +177,12 @@ class OrcCompiler final : public LlvmCompiler {
       KS_TRY(compilation.addCaller(entry).transform([&](JitKernel kernel) { kernels.push_back(kernel); }));
     }
     KS_TRY(compilation.generate(MachineFormat::Object).and_then([&](const auto& object) {
-      return link(object);
+      return linker_.load(object);
     }));
     for (size_t i = 0; i < kernels.size(); ++i) {
-      auto address = jit_->lookup(module.entries[i] + ".call");
-      if (!address)
-        return refuse("cannot link the code: " + linkErrors_ + llvm::toString(address.takeError()));
-      kernels[i].entry = address->toPtr<JitKernel::Entry>();
+      const Result<void*> address = linker_.find(module.entries[i] + ".call");
+      KS_TRY(address);
+      kernels[i].entry = reinterpret_cast<JitKernel::Entry>(*address);
     }
     return kernels;
   }
@@ -193,25 +194,7 @@ class OrcCompiler final : public LlvmCompiler {
   }
 
  private:
-  /// The process's symbols are left out, so a kernel that would call the C library fails to link.
-  Result<> link(const std::string& object) {
-    auto jit = llvm::orc::LLJITBuilder()
-                   .setLinkProcessSymbolsByDefault(false)
-                   .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
-                   .create();
-    if (!jit) return refuse(jit.takeError());
-    jit_ = std::move(*jit);
-    linkErrors_.clear();
-    jit_->getExecutionSession().setErrorReporter(
-        [this](llvm::Error error) { linkErrors_ += llvm::toString(std::move(error)) + "; "; });
-    if (llvm::Error error = jit_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object))) {
-      return refuse(std::move(error));
-    }
-    return {};
-  }
-
-  std::string linkErrors_;
-  std::unique_ptr<llvm::orc::LLJIT> jit_;
+  Linker linker_;
 };
 
 }  // namespace
