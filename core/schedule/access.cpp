@@ -9,8 +9,6 @@
 namespace ks {
 namespace {
 
-bool isUnplaced(Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; }
-
 std::optional<Contraction> contractionOver(Node stage, Node reduce, Node rows) {
   Contraction found{reduce, rows, stage.loops().back()};
   for (const Node read : bodyOf(reduce, Op::Index)) {
@@ -125,6 +123,22 @@ bool canFactorScan(Node stage) {
          bodyOf(stage, Op::Scan).size() == 1 && bodyOf(stage, Op::Reduce).empty() &&
          std::ranges::none_of(bodyOf(stage, Op::Index), isStaged);
 }
+
+std::vector<Node> realLoops(Node stage) {
+  std::vector<Node> loops(std::from_range, stage.loops());
+  std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
+  return loops;
+}
+
+int64_t widestBytes(Node closer) {
+  int widest = kF32.bytes();
+  for (const Node node : bodyOf(closer)) {
+    if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
+  }
+  return widest;
+}
+
+bool isUnplaced(Node node) { return node.is(Op::Stage) && node.space() == Space::Undecided; }
 
 std::vector<Node> unplacedProducers(Node stage) {
   std::vector<Node> producers =

@@ -40,6 +40,13 @@ double tileBytes(const Plan& plan, const std::string& operand, const std::string
 Names firstAxesOfReductions(Node stage);
 /// Whether a stage is just a running value, with the loops that `rangeify` gave it.
 bool canFactorScan(Node stage);
+/// A stage's loops, without its lanes.
+std::vector<Node> realLoops(Node stage);
+/// The size of the widest type in a stage or a reduce. It is at least 4: narrower lanes would need masks and
+/// offsets wider than a register.
+int64_t widestBytes(Node closer);
+/// Whether a node is a value that has no place yet.
+bool isUnplaced(Node node);
 /// The values without a place yet that a stage reads, directly or through each other.
 std::vector<Node> unplacedProducers(Node stage);
 

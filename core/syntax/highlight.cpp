@@ -18,8 +18,6 @@ std::string_view rulesHighlights();
 
 namespace {
 
-constexpr size_t kMostErrors = 100;
-
 struct Grammar {
   const TSLanguage* (*language)();
   std::string_view (*highlights)();
@@ -99,10 +97,6 @@ std::vector<Token> highlight(Language language, std::string_view text) {
     if (begin < end && (tokens.empty() || tokens.back().span.end <= begin)) tokens.push_back(capture.token);
   }
   return tokens;
-}
-
-std::vector<Diagnostic> syntaxErrors(Language language, const SourceFile& file) {
-  return SyntaxTree(kGrammars[static_cast<size_t>(language)].language(), file).errors(kMostErrors);
 }
 
 }  // namespace ks

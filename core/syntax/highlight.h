@@ -1,4 +1,4 @@
-/// What an editor shows of a text's syntax: colours and errors. Both work on broken text.
+/// The colours that an editor gives a text's syntax. They work on broken text too.
 #pragma once
 
 #include <string_view>
@@ -33,8 +33,5 @@ struct Token {
 
 /// In the order of the text, and never overlapping. Text between tokens is plain.
 std::vector<Token> highlight(Language language, std::string_view text);
-
-/// In the order of the text, at most one a line and a hundred in all. Each has a place.
-std::vector<Diagnostic> syntaxErrors(Language language, const SourceFile& file);
 
 }  // namespace ks

@@ -13,15 +13,9 @@
 #include "ir/nest.h"
 #include "ir/verify.h"
 #include "render/render.h"
+#include "tests/support/must.h"
 
 namespace ks::test {
-
-/// The value of a result that must not be a failure.
-template <typename T>
-T must(Result<T> result) {
-  if (!result) FAIL(result.error().render());
-  if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
 
 /// The diagnostic of a result that must be a failure.
 template <typename T>

@@ -90,9 +90,7 @@ class ContractionPlanner {
   }
 
   [[nodiscard]] bool rowsAreComputed() const {
-    return std::ranges::any_of(contraction_.rowReads, [](Node read) {
-      return read[0].is(Op::Stage) && read[0].space() == Space::Undecided;
-    });
+    return std::ranges::any_of(contraction_.rowReads, [](Node read) { return isUnplaced(read[0]); });
   }
 
   /// How many slices of an operand, each `width` wide and as deep as the reduction, fill half of L2.

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
+#include "schedule/access.h"
 #include "schedule/cost.h"
 
 namespace ks {
 
 int64_t vectorLanes(const Plan& plan, Node stage) {
-  int widest = kF32.bytes();  // Narrower lanes would need masks and offsets wider than a register.
-  for (const Node node : bodyOf(stage)) {
-    if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
-  }
   return std::clamp<int64_t>(
-      static_cast<int64_t>(std::bit_floor<uint64_t>(plan.target().vectorBytes / widest)), 2, kMaxLanes);
+      static_cast<int64_t>(std::bit_floor<uint64_t>(plan.target().vectorBytes / widestBytes(stage))), 2,
+      kMaxLanes);
 }
 
 int64_t wantedTasks(const Plan& plan) {
@@ -22,8 +20,7 @@ int64_t wantedTasks(const Plan& plan) {
 
 Names outerLoopsForTasks(const Plan& plan, Node stage) {
   std::vector<Node> loops;
-  for (const Node loop : stage.loops()) {
-    if (isLane(loop.axisKind())) continue;
+  for (const Node loop : realLoops(stage)) {
     loops.push_back(loop);
     if (iterations(loops) >= static_cast<double>(wantedTasks(plan))) break;
   }

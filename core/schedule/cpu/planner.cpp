@@ -74,8 +74,7 @@ class CpuPlanner {
     if (ownKernel) plan_.add({Verb::Cut, {name}});
 
     const Node stage = plan_.value(name);
-    std::vector<Node> loops(std::from_range, stage.loops());
-    std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
+    std::vector<Node> loops = realLoops(stage);
     if (!ownKernel) {
       std::ranges::stable_sort(
           loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });

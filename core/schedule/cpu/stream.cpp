@@ -96,12 +96,11 @@ class StreamPlanner {
     return true;
   }
 
-  /// Returns the lanes, which are fewer on a short axis.
-  int64_t vectorize(const std::string& axis) {
+  /// A short axis gets fewer lanes.
+  void vectorize(const std::string& axis) {
     const auto longest = static_cast<uint64_t>(std::min(plan_.axis(axis)[0].bounds().hi, lanes_));
     const auto lanes = static_cast<int64_t>(std::bit_ceil(longest));
     if (lanes > 1) plan_.add({Verb::Vector, {axis}, lanes});
-    return lanes;
   }
 
   /// Up to `most` copies, if that pads the axis little.
@@ -137,11 +136,9 @@ class StreamPlanner {
     const int64_t squares = kTransposedTile / lanes_;
     const std::string innerColumns = plan_.add({Verb::Split, {columns}, evenPiece(extent(columns), squares)});
     const std::string innerRows = plan_.add({Verb::Split, {rows}, evenPiece(extent(rows), squares)});
-    Names order = namesOf(stage().loops());
+    Names order = namesOf(realLoops(stage()));
     order.erase(order.begin(), std::ranges::find(order, rows));
-    std::erase_if(order, [&](const std::string& axis) {
-      return axis == innerRows || axis == innerColumns || isLane(plan_.axis(axis).axisKind());
-    });
+    std::erase_if(order, [&](const std::string& axis) { return axis == innerRows || axis == innerColumns; });
     order.insert(order.end(), {innerRows, innerColumns});
     plan_.order(order);
     for (const std::string& input : inputs) {

@@ -15,12 +15,6 @@ constexpr int64_t kMostUnrolledCopies = 16;
 /// A tile's size grows by less than this when it is skewed.
 constexpr double kSkewGrowth = 1.5;
 
-std::vector<Node> realLoops(Node stage) {
-  std::vector<Node> loops(std::from_range, stage.loops());
-  std::erase_if(loops, [](Node range) { return isLane(range.axisKind()); });
-  return loops;
-}
-
 /// The operands of which each thread reduces a row. Straight from main memory, that would not coalesce.
 Names readByShortRows(Node stage, Node rows) {
   std::vector<Node> reads;
@@ -39,14 +33,6 @@ int64_t usualThreads(const Plan& plan) {
   return static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(kUsual, plan.target().blockThreads)));
 }
 
-int64_t widestBytes(Node closer) {
-  int widest = kF32.bytes();
-  for (const Node node : bodyOf(closer)) {
-    if (!node.dtype().isIndex()) widest = std::max(widest, node.dtype().bytes());
-  }
-  return widest;
-}
-
 bool widenAccesses(Plan& plan, const std::string& axis) {
   const Node range = plan.axis(axis);
   const Node closer = plan.survey().nest().closer(range);
@@ -63,11 +49,10 @@ bool widenAccesses(Plan& plan, const std::string& axis) {
 }
 
 Names stageShared(Plan& plan, const std::string& operand, const std::string& place, int64_t& room) {
-  const Node tensor = plan.value(operand);
   const double bytes = tileBytes(plan, operand, place);
   if (bytes * kSkewGrowth > static_cast<double>(room)) return {};
   room -= static_cast<int64_t>(bytes * kSkewGrowth);
-  if (tensor.is(Op::Stage) && tensor.space() == Space::Undecided) plan.add({Verb::Cut, {operand}});
+  if (isUnplaced(plan.value(operand))) plan.add({Verb::Cut, {operand}});
   return plan.addValues({.verb = Verb::Stage, .operands = {operand}, .at = place, .space = Space::Shared});
 }
 

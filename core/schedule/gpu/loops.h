@@ -23,8 +23,6 @@ void shareElements(Plan& plan, const std::string& value);
 
 /// The threads of a workgroup, where nothing speaks for another number.
 int64_t usualThreads(const Plan& plan);
-/// The size of the widest type in a stage or a reduce.
-int64_t widestBytes(Node closer);
 /// Makes a vector of `axis` if every access along it is then wide and aligned. Returns whether it did.
 bool widenAccesses(Plan& plan, const std::string& axis);
 /// Stages an operand in shared memory if its tiles fit in `room` bytes, which they then take. Returns them.

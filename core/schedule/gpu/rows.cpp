@@ -46,7 +46,7 @@ std::optional<Rows> findRows(const Plan& plan, Node stage) {
   for (const Node read : bodyOf(stage, Op::Index)) {
     const Node producer = read[0];
     const size_t count = read.openRanges().size();
-    if (!producer.is(Op::Stage) || producer.space() != Space::Undecided || count >= loops.size()) continue;
+    if (!isUnplaced(producer) || count >= loops.size()) continue;
     const double terms = termsForTeam(producer);
     const bool fillsMachine = iterations(loops.first(count)) >= static_cast<double>(plan.target().cores) ||
                               terms <= kLongestRowOfWarp;
@@ -59,11 +59,15 @@ std::optional<Rows> findRows(const Plan& plan, Node stage) {
 class RowPlanner {
  public:
   RowPlanner(Plan& plan, const std::string& value, const Rows& rows)
-      : plan_(plan), value_(value), rows_(rows), lanes_(plan.target().warpThreads), members_{value} {
+      : plan_(plan),
+        value_(value),
+        rows_(rows),
+        rowCount_(iterations(plan.value(value).loops().first(rows.loops))),
+        lanes_(plan.target().warpThreads),
+        members_{value} {
     if (lanes_ > plan.target().blockThreads) lanes_ = 0;
-    const double rowCount = iterations(plan.value(value).loops().first(rows.loops));
     const bool warpsFillMachine =
-        rowCount >= static_cast<double>(plan.target().cores * kCoalescedThreads * 2);
+        rowCount_ >= static_cast<double>(plan.target().cores * kCoalescedThreads * 2);
     const auto wanted =
         static_cast<uint64_t>(std::min<double>(rows.terms / kLoadsInFlight, usualThreads(plan)));
     threads_ = std::max<int64_t>(static_cast<int64_t>(std::bit_floor(wanted)), lanes_);
@@ -73,7 +77,6 @@ class RowPlanner {
   void arrange() {
     const Names loops = namesOf(plan_.value(value_).loops());
     const auto firstColumn = loops.begin() + static_cast<ptrdiff_t>(rows_.loops);
-    rowCount_ = iterations(plan_.value(value_).loops().first(rows_.loops));
     site_ = rows_.loops > 0 ? launchRows(plan_.merge({loops.begin(), firstColumn})) : value_;
     if (firstColumn != loops.end()) walkTogether(plan_.merge({firstColumn, loops.end()}));
     reduceTogether(value_);
@@ -159,9 +162,9 @@ class RowPlanner {
   Plan& plan_;
   const std::string& value_;
   Rows rows_;
+  double rowCount_;
   int64_t lanes_;    ///< Of a warp, or 0.
   int64_t threads_;  ///< Of a team.
-  double rowCount_ = 1;
   std::string site_;
   Names members_;  ///< The values that run in this kernel.
 };
