@@ -34,6 +34,8 @@ dependencies:
   - cli11
   - nlohmann_json
   - libedit
+  # Proofs
+  - libz3
   # Tests and benchmarks
   - catch2>=3
   - python>=3.12

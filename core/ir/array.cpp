@@ -7,6 +7,8 @@
 
 #include <fmt/ranges.h>
 
+#include "ir/floats.h"
+
 namespace ks {
 namespace {
 
@@ -36,6 +38,7 @@ int64_t Array::size() const {
 double Array::real(int64_t position) const {
   if (dtype == kF32) return read<float>(*this, position);
   if (dtype == kF64) return read<double>(*this, position);
+  if (dtype.isFloat()) return decodeFloat(dtype.scalar, read<uint64_t>(*this, position));
   const int64_t value = integer(position);
   return dtype.isUnsigned() ? static_cast<double>(static_cast<uint64_t>(value)) : static_cast<double>(value);
 }
@@ -43,11 +46,7 @@ double Array::real(int64_t position) const {
 int64_t Array::integer(int64_t position) const { return wrapInteger(dtype, read<int64_t>(*this, position)); }
 
 void Array::setReal(int64_t position, double value) {
-  if (dtype == kF32) {
-    write(*this, position, static_cast<float>(value));
-  } else {
-    write(*this, position, value);
-  }
+  write(*this, position, encodeFloat(dtype.scalar, value));
 }
 
 void Array::setInteger(int64_t position, int64_t value) {

@@ -46,7 +46,7 @@ Node bindRanges(Node root, const Replacements& values) {
     sources.clear();
     for (const Node source : node.sources()) {
       // These list the loops that they are tied to, so they take the value's ranges, not the value.
-      if ((isMemory(node) || node.is(Op::Barrier) || node.is(Op::Wait)) && source.is(Op::Range)) {
+      if ((isMemory(node) || node.is(Op::Barrier) || node.is(Op::Wait)) && opensScope(source.op())) {
         sources.append_range(resultOf(source).openRanges());
       } else {
         sources.push_back(resultOf(source));

@@ -45,6 +45,8 @@ std::optional<WideBounds> binaryBounds(Node node) {
     case Op::Min: return WideBounds{std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Op::Lt: return truth(a.hi < b.lo, a.lo >= b.hi);
     case Op::Le: return truth(a.hi <= b.lo, a.lo > b.hi);
+    case Op::Gt: return truth(a.lo > b.hi, a.hi <= b.lo);
+    case Op::Ge: return truth(a.lo >= b.hi, a.hi < b.lo);
     case Op::Eq: return truth(same, apart);
     case Op::Ne: return truth(apart, same);
     case Op::Ramp:
@@ -89,6 +91,12 @@ std::optional<WideBounds> unwrappedBounds(Node node) {
     case Op::DefineVar: return WideBounds{node[0].bounds().lo, node[1].bounds().hi};
     case Op::Range: return WideBounds{0, std::max<int64_t>(node[0].bounds().hi, 1) - 1};
     case Op::Where: return hull(widen(node[1].bounds()), widen(node[2].bounds()));
+    case Op::Bind: return widen(node[0].bounds());
+    case Op::If: return widen(node[1].bounds());
+    case Op::EndIf: return hull(widen(node[0].bounds()), widen(node[2].bounds()));
+    case Op::Popcount:
+    case Op::Clz: return WideBounds{0, node.dtype().bits()};
+    case Op::Cat:
     case Op::Vectorize: {
       WideBounds all = widen(node[0].bounds());
       for (const Node lane : node.sources()) all = hull(all, widen(lane.bounds()));

@@ -1,5 +1,7 @@
 #include "ir/build.h"
 
+#include "ir/floats.h"
+
 namespace ks {
 
 Node apply(Op op, Nodes sources) {
@@ -30,8 +32,7 @@ Node lane(Node vector, int position) {
 Node identityOf(Graph& graph, Op combiner, DType dtype) {
   if (combiner == Op::Add || combiner == Op::Mul) return graph.integer(dtype, combiner == Op::Mul ? 1 : 0);
   const bool lowest = combiner == Op::Max;
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  if (dtype.isFloat()) return graph.real(dtype, lowest ? -kInfinity : kInfinity);
+  if (dtype.isFloat()) return graph.real(dtype, (lowest ? -1 : 1) * highestFloat(dtype.scalar));
   if (dtype.isUnsigned()) return graph.integer(dtype, lowest ? 0 : -1);
   return graph.integer(dtype, lowest ? boundsOf(dtype).lo : boundsOf(dtype).hi);
 }
@@ -57,16 +58,23 @@ Node StageParts::make(std::string_view name, Space space) const {
 bool isMemory(Node node) {
   const Op op = node.op();
   return op == Op::Param || op == Op::Buffer || op == Op::DefineLocal || op == Op::DefineShared ||
-         op == Op::DefineReg || op == Op::After;
+         op == Op::DefineReg || op == Op::Table || op == Op::After;
+}
+
+bool isEffect(Node node) {
+  const Op op = node.op();
+  if (op == Op::EndIf) return node.dtype().isVoid();
+  return isWrite(op) || isAtomic(op) || op == Op::End || (op >= Op::Group && op <= Op::Kernel);
 }
 
 Node memoryOf(Node memory) {
-  while (memory.is(Op::After)) memory = memory[0];
+  while (memory.is(Op::After) || isPointer(memory.op())) memory = memory[0];
   return memory;
 }
 
 Node gateOf(Node access) {
-  const size_t position = access.is(Op::Load) ? 2 : 3;
+  size_t position = access.is(Op::Load) || access.is(Op::Pointer) ? 2 : 3;
+  if (access.is(Op::CompareSwap)) position = 4;
   return access.size() > position ? access[position] : Node();
 }
 

@@ -25,6 +25,15 @@ Node lane(Node vector, int position);
 /// What `combiner` leaves every value unchanged by.
 Node identityOf(Graph& graph, Op combiner, DType dtype);
 
+/// `body(x)` if the scalar condition holds, else `otherwise`. What `body` makes of its argument runs only
+/// then.
+template <typename Body>
+Node branch(std::string_view name, Node condition, Node x, Body body, Node otherwise) {
+  Graph& graph = x.graph();
+  const Node inside = graph.make(Op::If, x.dtype(), {condition, x}, {.name = graph.freshName(name)});
+  return graph.make(Op::EndIf, otherwise.dtype(), {body(inside), inside, otherwise});
+}
+
 /// `head`, then `tail`: the sources of a variadic op.
 std::vector<Node> joined(std::initializer_list<Node> head, Nodes tail);
 Node indexInto(Node tensor, Nodes indices);
@@ -44,9 +53,12 @@ struct StageParts {
 
 /// Whether a node is a memory of any kind, or one `after` something.
 bool isMemory(Node node);
-/// The node that defines a memory, beneath any `after`.
+/// Whether a node belongs in an `after`, a `group` or an `end`.
+bool isEffect(Node node);
+/// The node that defines a memory, beneath any `after` or pointer.
 Node memoryOf(Node memory);
-/// The gate of a load or a store, or none. It is a scalar or has a lane for each element.
+/// The gate of a load, a store, an atomic or a pointer, or none. It is a scalar or has a lane for each
+/// element.
 Node gateOf(Node access);
 
 }  // namespace ks

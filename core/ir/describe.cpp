@@ -25,6 +25,8 @@ constexpr int kPrefix = 8;
 constexpr auto kOperators = std::to_array<Operator>({
     {Op::Lt, "<", kComparison},
     {Op::Le, "<=", kComparison},
+    {Op::Gt, ">", kComparison},
+    {Op::Ge, ">=", kComparison},
     {Op::Eq, "==", kComparison},
     {Op::Ne, "!=", kComparison},
     {Op::Or, "|", 2},
@@ -90,7 +92,7 @@ std::string textOf(Node node, int depth, int tightness) {
 std::string realText(DType dtype, double value) {
   if (std::isnan(value)) return "nan";
   const std::string text =
-      dtype.scalar == Scalar::F32 ? fmt::to_string(static_cast<float>(value)) : fmt::to_string(value);
+      dtype.scalar == Scalar::F64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
   return std::isinf(value) || text.find_first_of(".e") != std::string::npos ? text : text + ".0";
 }
 
@@ -103,13 +105,10 @@ std::string numberText(DType dtype, int64_t number) {
 }
 
 std::string argumentText(Node node) {
-  switch (info(node.op()).number) {
-    case NumberKind::Position: return std::to_string(node.integer());
-    case NumberKind::Combiner: return std::string(info(node.combiner()).name);
-    case NumberKind::AxisKind: return std::string(name(node.axisKind()));
-    case NumberKind::Space: return std::string(name(node.space()));
-    default: return {};
-  }
+  const NumberKind kind = info(node.op()).number;
+  if (kind == NumberKind::Position) return std::to_string(node.integer());
+  if (kind == NumberKind::Combiner) return std::string(info(node.combiner()).name);
+  return wordsOf(kind).empty() ? "" : std::string(wordsOf(kind)[node.integer()]);
 }
 
 std::string typeName(Node node) {

@@ -1,6 +1,7 @@
 #include "ir/dtype.h"
 
 #include <array>
+#include <bit>
 #include <charconv>
 
 namespace ks {
@@ -23,6 +24,10 @@ constexpr auto kScalars = std::to_array<ScalarInfo>({
     {"u16", 2},
     {"u32", 4},
     {"u64", 8},
+    {"f8e4m3", 1},
+    {"f8e5m2", 1},
+    {"f16", 2},
+    {"bf16", 2},
     {"f32", 4},
     {"f64", 8},
     {"index", 8},
@@ -51,6 +56,11 @@ std::optional<DType> parseDType(std::string_view name) {
     }
   }
   return std::nullopt;
+}
+
+DType bitsOf(DType dtype) {
+  const int doublings = std::countr_zero(static_cast<unsigned>(dtype.bytes()));
+  return dtype.withScalar(static_cast<Scalar>(static_cast<int>(Scalar::U8) + doublings));
 }
 
 int64_t wrapInteger(DType dtype, int64_t value) {

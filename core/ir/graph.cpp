@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/floats.h"
+
 namespace ks {
 namespace {
 
@@ -68,16 +70,17 @@ Node Graph::copy(Node node, Nodes sources, DType dtype) {
 }
 
 Node Graph::integer(DType dtype, int64_t value) {
-  // Through float for an f32, because rounding to double first would round twice.
-  if (dtype.scalar == Scalar::F32) return real(dtype, static_cast<float>(value));
+  // Through float for an f32 or a bf16, because rounding to double first would round twice.
+  if (dtype.scalar == Scalar::F32 || dtype.scalar == Scalar::BF16)
+    return real(dtype, static_cast<float>(value));
   if (dtype.isFloat()) return real(dtype, static_cast<double>(value));
   return make(Op::Const, dtype, {}, {wrapInteger(dtype, value)});
 }
 
 Node Graph::real(DType dtype, double value) {
   ensure(dtype.isFloat(), "a real constant has a float dtype");
+  value = roundTo(dtype.scalar, value);
   if (std::isnan(value)) value = std::numeric_limits<double>::quiet_NaN();
-  if (dtype.scalar == Scalar::F32) value = static_cast<float>(value);
   return make(Op::Const, dtype, {}, {std::bit_cast<int64_t>(value)});
 }
 
@@ -119,6 +122,7 @@ Nodes Graph::keep(Nodes nodes) {
 
 Node Graph::inferShape(Op op, Nodes sources) {
   switch (op) {
+    case Op::Table:
     case Op::Param:
     case Op::Arange:
     case Op::Buffer:
@@ -131,6 +135,7 @@ Node Graph::inferShape(Op op, Nodes sources) {
     case Op::Shrink:
     case Op::Window:
     case Op::Stage: return sources[1];
+    case Op::Gather: return sources[1].shape();
     case Op::Flip:
     case Op::ScanAxis:
     case Op::Label:
@@ -164,11 +169,11 @@ Nodes Graph::inferOpenRanges(Node node) {
   const auto covered = [&](Node source) {
     return std::ranges::includes(widest, source.openRanges(), {}, &Node::id, &Node::id);
   };
-  if (!node.is(Op::Range) && node.loops().empty() && std::ranges::all_of(node.sources(), covered))
+  if (!opensScope(node.op()) && node.loops().empty() && std::ranges::all_of(node.sources(), covered))
     return widest;
 
   std::vector<Node> open;
-  if (node.is(Op::Range)) open.push_back(node);
+  if (opensScope(node.op())) open.push_back(node);
   for (const Node source : node.sources()) {
     for (const Node range : source.openRanges()) {
       if (!std::ranges::contains(open, range) && !std::ranges::contains(node.loops(), range))

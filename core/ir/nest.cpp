@@ -45,6 +45,7 @@ void noteResources(LinearKernel& kernel, Node node) {
     case Op::Param:
     case Op::Buffer: kernel.buffers.push_back(node); break;
     case Op::DefineVar: kernel.variables.push_back(node); break;
+    case Op::Table: kernel.tables.push_back(node); break;
     case Op::DefineLocal: kernel.locals.push_back(node); break;
     case Op::DefineShared: kernel.shared.push_back(node); break;
     case Op::DefineReg: kernel.registers.push_back(node); break;

@@ -28,7 +28,7 @@ struct Arg {
   bool operator==(const Arg&) const = default;
 };
 
-/// The argument of an op whose number is a combiner, an axis kind or a space.
+/// The argument of an op whose number is an enum.
 template <typename Enum>
 constexpr Arg argOf(Enum value, std::string_view name = {}) {
   return {static_cast<int64_t>(value), name};
@@ -60,7 +60,8 @@ class Node {
   /// The ranges that this depends on and that it has not closed, by rising id.
   [[nodiscard]] std::span<const Node> openRanges() const;
   [[nodiscard]] bool dependsOn(Node range) const;
-  /// The ranges that a stage, a reduce or an end closes, outermost first. Empty for other ops.
+  /// The ranges that a stage, a reduce, a contract, an end or an endif closes, outermost first. Empty for
+  /// other ops.
   [[nodiscard]] std::span<const Node> loops() const;
   /// Depends on the node's structure alone, not on ids, so it survives printing and reading.
   [[nodiscard]] uint64_t hash() const;
@@ -71,6 +72,8 @@ class Node {
   [[nodiscard]] Op combiner() const { return static_cast<Op>(arg().number); }
   [[nodiscard]] AxisKind axisKind() const { return static_cast<AxisKind>(arg().number); }
   [[nodiscard]] Space space() const { return static_cast<Space>(arg().number); }
+  [[nodiscard]] Update update() const { return static_cast<Update>(arg().number); }
+  [[nodiscard]] Language language() const { return static_cast<Language>(arg().number); }
 
   /// The value of an integer or bool constant.
   [[nodiscard]] std::optional<int64_t> asInteger() const {
@@ -117,7 +120,8 @@ inline bool Node::dependsOn(Node range) const {
 
 inline Nodes Node::loops() const {
   if (is(Op::Stage)) return sources().subspan(4);
-  return is(Op::End) || is(Op::Reduce) ? sources().subspan(1) : Nodes{};
+  if (is(Op::EndIf)) return sources().subspan(1, 1);
+  return is(Op::End) || is(Op::Reduce) || is(Op::Contract) ? sources().subspan(1) : Nodes{};
 }
 
 }  // namespace ks

@@ -10,14 +10,18 @@ namespace ks {
 
 // clang-format off
 enum class Op : uint8_t {
-  Const, Param, DefineVar, Tuple, Pick,
-  Reshape, Permute, Expand, Pad, Shrink, Flip, Window, Arange, ReduceAxis, ScanAxis, Label, Stage, Index,
-  Range, End, Reduce, Scan,
-  Buffer, DefineLocal, DefineShared, DefineReg, Load, Store, CopyAsync, After, Group, Wait, Barrier, Kernel, Sink,
-  Splat, Ramp, Vectorize, Gep, Horizontal,
-  Neg, Not, Abs, Sqrt, Exp, Log, Tanh, Floor, Ceil, Trunc, Round, Cast, Bitcast,
-  Add, Sub, Mul, FDiv, IDiv, Mod, TDiv, TMod, Max, Min, Lt, Le, Eq, Ne, And, Or, Xor, Shl, Shr,
-  Where, MulAcc,
+  Const, Table, Param, DefineVar, Bind, Tuple, Pick, Raw,
+  Reshape, Permute, Expand, Pad, Shrink, Flip, Window, Arange, Gather, ReduceAxis, ScanAxis, Label, Stage, Index,
+  Range, End, If, EndIf, Reduce, Scan, ArgMax, ArgMin, Softmax,
+  Buffer, DefineLocal, DefineShared, DefineReg, Pointer, PointerCat, Load, Store, Atomic, CompareSwap, CopyAsync,
+  After, Group, Wait, Barrier, Kernel, Sink,
+  Splat, Ramp, Vectorize, Cat, Gep, Extract, Insert, Horizontal, Unroll, Contract, Shuffle,
+  Neg, Not, Abs, Sign, Square, Sqrt, Rsqrt, Reciprocal,
+  Exp, Exp2, Expm1, Log, Log2, Log10, Log1p, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf,
+  Floor, Ceil, Trunc, Round, Cast, Bitcast, Popcount, Clz, BitReverse, FindMsb,
+  Add, Sub, Mul, FDiv, IDiv, Mod, TDiv, TMod, FMod, MulHi, Pow, Atan2, Hypot, LogAddExp, CopySign, Max, Min,
+  Lt, Le, Gt, Ge, Eq, Ne, And, Or, Xor, Shl, Shr, Threefry,
+  Where, BitExtract, BitInsert, Dot4, Dot2Lo, Dot2Hi, MulAcc,
 };
 // clang-format on
 
@@ -32,12 +36,13 @@ enum class Typing : uint8_t {
   Number,   ///< The same, and it is not bool.
   Float,    ///< The same, and it is a float.
   Integer,  ///< The same, and it is an integer.
+  Word,     ///< The same, and it is an integer with a width: not index.
   Bits,     ///< The same, and it is an integer or bool.
   Compare,  ///< Sources share one dtype, and the result is a bool with as many lanes.
 };
 
 /// What the number in a node's argument means.
-enum class NumberKind : uint8_t { None, Value, Position, Combiner, AxisKind, Space };
+enum class NumberKind : uint8_t { None, Value, Position, Combiner, AxisKind, Space, Update, Language };
 
 inline constexpr int kVariadic = -1;
 
@@ -63,11 +68,18 @@ constexpr bool isElementwise(Op op) { return op >= Op::Neg; }
 constexpr bool isComparison(Op op) { return op >= Op::Lt && op <= Op::Ne; }
 constexpr bool isMovement(Op op) { return op >= Op::Reshape && op <= Op::Window; }
 constexpr bool isWrite(Op op) { return op == Op::Store || op == Op::CopyAsync; }
+constexpr bool isAtomic(Op op) { return op == Op::Atomic || op == Op::CompareSwap; }
+constexpr bool isPointer(Op op) { return op == Op::Pointer || op == Op::PointerCat; }
+constexpr bool isPackedDot(Op op) { return op >= Op::Dot4 && op <= Op::Dot2Hi; }
+/// An `if` is a loop that runs once or not at all, so it counts among a node's open ranges.
+constexpr bool opensScope(Op op) { return op == Op::Range || op == Op::If; }
 constexpr bool isCombiner(Op op) { return op == Op::Add || op == Op::Mul || op == Op::Max || op == Op::Min; }
+/// A `reduce` with one of these takes its tuple's values two at a time.
+constexpr bool combinesPairs(Op op) { return op >= Op::ArgMax && op <= Op::Softmax; }
 /// Whether the sources may change places. A float `max` or `min` may not: it tells -0 from 0 by position.
 constexpr bool isCommutative(Op op, bool onFloats) {
   if (op == Op::Max || op == Op::Min) return !onFloats;
-  return op == Op::Add || op == Op::Mul || (op >= Op::Eq && op <= Op::Xor);
+  return op == Op::Add || op == Op::Mul || op == Op::MulHi || (op >= Op::Eq && op <= Op::Xor);
 }
 
 /// How a loop's iterations run. No kind changes what the loop computes.
@@ -97,6 +109,15 @@ enum class Space : uint8_t {
   Shared,     ///< Memory of a GPU's workgroup, which its threads fill together.
   Register,
 };
+
+/// What an `atomic` makes of the old value and its own.
+enum class Update : uint8_t { Add, Max, Min, And, Or, Xor, Exchange };
+
+/// What `raw` code is written in.
+enum class Language : uint8_t { Llvm, Ptx, Spirv };
+
+/// The words that may follow an op and a dot, in the order of their enum. Empty for other kinds of number.
+std::span<const std::string_view> wordsOf(NumberKind kind);
 
 std::string_view name(AxisKind kind);
 std::string_view name(Space space);

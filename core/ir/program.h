@@ -43,6 +43,7 @@ struct LinearKernel {
   std::vector<Node> order;
   std::vector<Node> buffers;    ///< The params and buffers that it reads or writes.
   std::vector<Node> variables;  ///< The run-time sizes that it reads.
+  std::vector<Node> tables;     ///< Its `table` nodes.
   std::vector<Node> locals;     ///< Its `define_local` nodes.
   std::vector<Node> shared;     ///< Its `define_shared` nodes.
   std::vector<Node> registers;  ///< Its `define_reg` nodes.

@@ -18,7 +18,9 @@ constexpr int64_t kAssumedMultiprocessors = 128;
 
 Target processor(const char* name, Family family, int vectorBytes, int l1KiB, int l2KiB, bool hasFma = true) {
   const int registers = family == Family::Arm || vectorBytes == 64 ? 32 : 16;
-  return {name, family, vectorBytes, registers, hasFma, l1KiB * kKiB, l2KiB * kKiB, kAssumedCores};
+  Target target{name, family, vectorBytes, registers, hasFma, l1KiB * kKiB, l2KiB * kKiB, kAssumedCores};
+  target.convertsF16 = hasFma;  // F16C came to x86 before FMA did, and every 64-bit Arm has both.
+  return target;
 }
 
 std::vector<Target> namedTargets() {
@@ -43,7 +45,9 @@ std::vector<Target> namedTargets() {
                        .blockThreads = 1024,
                        .warpThreads = 32,
                        .sharedBytes = 48 * kKiB,
-                       .hasAsyncCopy = name != "sm_75"});
+                       .hasAsyncCopy = name != "sm_75",
+                       .convertsF16 = true,
+                       .convertsBf16 = name != "sm_75"});
   }
   // What every device has. One that is open says what it has beyond that.
   for (const auto& [name, family] : {std::pair("vulkan", Vulkan), std::pair("opencl", OpenCl)}) {

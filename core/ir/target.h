@@ -23,6 +23,8 @@ struct Target {
   int64_t warpThreads = 0;   ///< 0 where a kernel cannot count on subgroups of one size.
   int64_t sharedBytes = 0;   ///< Of one workgroup.
   bool hasAsyncCopy = false;
+  bool convertsF16 = false;  ///< To and from f32, by an instruction.
+  bool convertsBf16 = false;
 
   bool operator==(const Target&) const = default;
   [[nodiscard]] bool isGpu() const { return family >= Family::Ptx; }

@@ -12,13 +12,17 @@
 namespace ks {
 namespace {
 
-/// The nodes among which a name is unique. Empty for a label, whose name need not be.
+/// The nodes among which a name is unique. Empty for a label and for raw code, whose names need not be.
 std::string_view namespaceOf(Node node) {
   switch (node.op()) {
+    case Op::If:
     case Op::Range: return "ranges";
+    case Op::Atomic:
+    case Op::CompareSwap: return "atomics";
     case Op::Stage: return "stages";
     case Op::Kernel: return "kernels";
     case Op::DefineVar: return "sizes";
+    case Op::Raw:
     case Op::Label: return {};
     default: return "memories";
   }
@@ -32,11 +36,8 @@ class Verifier {
     KS_TRY(claimName(node));
     KS_TRY(closeLoops(node));
     readsData_[node] = static_cast<char>(readsData(node));
-    if (node.is(Op::After)) beneath_[node] = definitionOf(node[0]);
-    if (node.is(Op::Store) && definitionOf(node[0]).is(Op::Param)) {
-      return fail(fmt::format("cannot store to the input {}", definitionOf(node[0]).name()),
-                  "store to a buffer");
-    }
+    if (isView(node)) beneath_[node] = definitionOf(node[0]);
+    if (node.is(Op::Store) || isAtomic(node.op())) KS_TRY(checkWritable(definitionOf(node[0])));
     if (node.shape() && readsData_.get(node.shape()) != 0) {
       return fail("a shape cannot depend on data", "make it of constants and define_var sizes");
     }
@@ -60,7 +61,7 @@ class Verifier {
     for (const Node range : node.loops()) {
       if (isClosed(range)) {
         return fail(fmt::format("the range {} is closed twice", range.name()),
-                    "each stage, reduce and end needs ranges of its own");
+                    "each stage, reduce, contract, end and endif needs ranges of its own");
       }
       closers_[range] = node;
     }
@@ -68,13 +69,21 @@ class Verifier {
   }
 
   [[nodiscard]] bool readsData(Node node) const {
-    if (node.is(Op::Load) || node.is(Op::Index)) return true;
+    if (node.is(Op::Load) || node.is(Op::Index) || node.is(Op::Raw) || isAtomic(node.op())) return true;
     return std::ranges::any_of(node.sources(), [&](Node source) { return readsData_.get(source) != 0; });
   }
 
   /// `memoryOf`, without walking a long chain of `after` again for each store.
   [[nodiscard]] Node definitionOf(Node memory) const {
-    return memory.is(Op::After) ? beneath_.get(memory) : memory;
+    return isView(memory) ? beneath_.get(memory) : memory;
+  }
+
+  static bool isView(Node node) { return node.is(Op::After) || isPointer(node.op()); }
+
+  static Result<> checkWritable(Node memory) {
+    if (memory.is(Op::Table)) return fail("cannot store to a table", "store to a buffer");
+    if (!memory.is(Op::Param)) return {};
+    return fail(fmt::format("cannot store to the input {}", memory.name()), "store to a buffer");
   }
 
   static Result<> checkKernel(Node kernel) {

@@ -79,14 +79,14 @@ const Rule& Rewriter::rule(std::string_view name) const {
   return **found;
 }
 
-bool Rewriter::record(const Rule& rule, Node before, Node after, std::string detail) {
+bool Rewriter::record(const Rule& rule, Node before, Node after, std::string detail, std::string reason) {
   if (trace_.steps.size() == stepLimit_) stopped_ = true;
   if (stopped_ || skipped_.contains({&rule, before.id()})) return false;
   if (!rule.required && skippedSteps_.contains(trace_.steps.size() + skipped_.size() + 1)) {
     skipped_.emplace(&rule, before.id());
     return false;
   }
-  trace_.steps.push_back({&rule, before.id(), after.id(), std::move(detail)});
+  trace_.steps.push_back({&rule, before.id(), after.id(), std::move(detail), std::move(reason)});
   return true;
 }
 

@@ -43,7 +43,7 @@ class Rewriter {
   [[nodiscard]] const Rule& rule(std::string_view name) const;
 
   /// The hook. True if the step from `before` to `after` may be made, and then it is in the trace.
-  bool record(const Rule& rule, Node before, Node after, std::string detail = {});
+  bool record(const Rule& rule, Node before, Node after, std::string detail = {}, std::string reason = {});
 
   /// Applies the rules, and again to what they give, until none fits anywhere.
   Result<> sweep(const RuleSet& rules, Direction direction = Direction::Up);

@@ -14,6 +14,7 @@ struct Step {
   NodeId before;
   NodeId after;
   std::string detail;  ///< The action, if this step is one of a schedule.
+  std::string reason;  ///< Why a default schedule chose it, where that is worth saying.
 };
 
 /// A pass made the steps [firstStep, firstStep + steps) of the trace.

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/check_shapes.h"
+#include "ir/check/shapes.h"
 #include "ir/nest.h"
 #include "ir/verify.h"
 #include "syntax/uop.h"

@@ -1,4 +1,4 @@
-#include "ir/check_shapes.h"
+#include "ir/check/shapes.h"
 
 #include <algorithm>
 
