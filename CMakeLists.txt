@@ -18,7 +18,7 @@ find_package(Threads REQUIRED)
 include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)
 
-foreach(folder ir syntax frontend eval rewrite schedule passes render device lab workspace)
+foreach(folder ir syntax eval frontend rewrite schedule passes render device lab workspace)
   add_subdirectory(core/${folder})
 endforeach()
 if(KERNELSCOPE_WINDOW)

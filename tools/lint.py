@@ -16,7 +16,7 @@ from tidy import Tidy
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 SOURCE_FOLDERS = ["app", "core", "examples", "python", "tests", "tools", "ui"]
-CORE = "ir syntax frontend eval rewrite schedule passes render device lab workspace"
+CORE = "ir syntax eval frontend rewrite schedule passes render device lab workspace"
 # Each includes only from itself and those before it.
 LAYERS = [*CORE.split(), "ui", "app", "examples", "tests"]
 

@@ -112,8 +112,11 @@ export default grammar({
       $.comprehension, $.unary, $.binary, $.attribute, $.subscript, $.call),
 
     lambda: ($) => prec(LEVEL.lambda, seq(
-      "lambda", optional(commas(seq(optional(choice("*", "**")), $.name, optional(seq("=", $._expression))))),
-      ":", $._expression)),
+      "lambda", optional(commas(field("parameter", alias($._lambda_parameter, $.parameter)))),
+      ":", field("value", $._expression))),
+    _lambda_parameter: ($) => seq(
+      optional(field("mark", choice("*", "**"))), field("name", $.name),
+      optional(seq("=", field("value", $._expression)))),
     conditional: ($) => prec.right(LEVEL.conditional, seq(
       field("then", $._expression), "if", field("condition", $._expression), "else", field("else", $._expression))),
     logical: ($) => choice(...["or", "and"].map((operator) => prec.left(LEVEL[operator], seq(
@@ -145,10 +148,12 @@ export default grammar({
     tuple: ($) => seq("(", optional($._several_values), ")"),
     list: ($) => seq("[", optional(commas($._item)), "]"),
     braces: ($) => seq(
-      "{", optional(seq(commas(seq($._expression, optional(seq(":", $._expression)))), repeat($._clause))), "}"),
+      "{", optional(seq(commas(seq($._expression, optional(seq(":", $._expression)))), repeat($.clause))), "}"),
     comprehension: ($) => choice(seq("[", $._generator, "]"), seq("(", $._generator, ")")),
-    _generator: ($) => seq($._expression, repeat1($._clause)),
-    _clause: ($) => seq("for", $._targets, "in", $._condition, repeat(seq("if", $._condition))),
+    _generator: ($) => seq(field("value", $._expression), repeat1(field("clause", $.clause))),
+    clause: ($) => seq(
+      "for", field("target", $._targets), "in", field("items", $._condition),
+      repeat(seq("if", field("condition", $._condition)))),
     _condition: ($) => prec(LEVEL.lambda, choice($._operand, $.comparison, $.not, $.logical)),
 
     name: () => /[_\p{XID_Start}]\p{XID_Continue}*/,
