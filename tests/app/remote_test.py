@@ -113,7 +113,8 @@ def a_hung_worker_does_not_stay_behind(server: SshServer) -> None:
 
 
 def gpu_check_asks_the_pytorch_there(server: SshServer) -> None:
-    write_script(server.home / "bin/python3", """echo '{"median_ms": 1e-6, "description": "A stand-in"}'""")
+    answer = '{"median_ms": {"copy": 1e-6, "total": 1e-6}, "notes": ["A stand-in"]}'
+    write_script(server.home / "bin/python3", f"echo '{answer}'")
     Path("total.py").write_text("def total(x: f32[1000]):\n    return x.sum()\n")
     options = "--device ssh://box/vulkan --check total.py --time total.py --copy-mib 1"
     text = run(sys.executable, Path(__file__).parents[1] / "bench/gpu_check.py", *options.split())

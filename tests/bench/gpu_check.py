@@ -6,10 +6,12 @@ Exit status: 0 all is right, 1 a result is wrong or a kernel failed, 3 the devic
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -25,6 +27,7 @@ NUMPY_TESTS = HERE.parent / "numpy"
 TIMED = [HERE / "kernels/speed.py", HERE / "kernels/large.py"]
 COLUMNS = ["kernelscope_ms", "pytorch_ms", "speed-up", "GFLOP/s", "GB/s", "of_copy"]
 NAME_WIDTH = 20
+MOST_CHECKS_AT_ONCE = 8
 MEMORY_BOUND = 10  # operations for each byte, below which a GPU waits for its memory
 
 
@@ -46,12 +49,14 @@ class Torch:
         options += (["-l", user] if user else []) + (["-p", port] if port else [])
         return ["ssh", *options, "--", host.strip("[]"), shlex.join([self.python or "python3", *arguments])]
 
-    def time(self, kernel: Kernel) -> float | None:
+    def time(self, kernels: list[Kernel]) -> dict[str, float]:
+        """Each kernel's milliseconds. One process serves all, since PyTorch takes seconds to start."""
         request = self.device | {
             "device": self.device["name"].rpartition("/")[2],
-            "name": kernel.name,
-            "source": kernel.source,
-            "shapes": [value.shape for value in kernel.inputs.values()],
+            "kernels": [
+                {"name": each.name, "source": each.source, "shapes": [x.shape for x in each.inputs.values()]}
+                for each in kernels
+            ],
         }
         command, script = self.command("-", json.dumps(request)), (HERE / "time_torch.py").read_text()
         try:
@@ -66,10 +71,10 @@ class Torch:
             reason = str(error)
         else:
             answer = json.loads(done.stdout.splitlines()[-1])
-            self.notes.add(f"{answer['description']}, eager, without TF32. Speed-up is its time over ours.")
-            return float(answer["median_ms"])
+            self.notes.update(answer["notes"])
+            return dict(answer["median_ms"])
         self.notes.add(f"PyTorch was not timed: {reason}")
-        return None
+        return {}
 
 
 @dataclass
@@ -90,11 +95,16 @@ class Times:
         return [f"{ours:.4f}", *beside, f"{flops:.1f}", f"{gigabytes:.1f}", share]
 
 
-def measure(kernel: Kernel, options: list[str], torch: Torch) -> Times:
-    check(kernel, options)
+def check_all(kernels: Iterable[tuple[str, Kernel]], options: list[str]) -> int:
+    """Most of a check's time goes to starting the driver and to NumPy, so several run at once."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_CHECKS_AT_ONCE)) as pool:
+        return tally([(name, pool.submit(check, kernel, options).result) for name, kernel in kernels])
+
+
+def measure(kernel: Kernel, options: list[str], torch_ms: dict[str, float]) -> Times:
     with TemporaryDirectory() as folder:
         ours = json.loads(run(KERNELSCOPE, "bench", *kernel.save(Path(folder)), "--json", *options))
-    return Times(ours, torch.time(kernel))
+    return Times(ours, torch_ms.get(kernel.name))
 
 
 def print_row(name: str, cells: list[str]) -> None:
@@ -107,23 +117,29 @@ def print_row(name: str, cells: list[str]) -> None:
 
 def benchmark(arguments: argparse.Namespace, options: list[str], torch: Torch) -> int:
     [copy] = read_kernels(f"def copy(x: f32[{arguments.copy_mib * 2**18}]):\n    return x.copy()")
+    paths = arguments.time or TIMED
+    kernels = [kernel for path in paths for kernel in read_kernels(path.read_text(), arguments.only)]
+    print("The kernels to time, against NumPy:", flush=True)
+    if check_all(((kernel.name, kernel) for kernel in [copy, *kernels]), options):
+        print("Nothing is timed until all are right. --only picks kernels, and --copy-mib a smaller copy.")
+        return 1
+    torch_ms = torch.time([copy, *kernels])
     try:
-        copying = measure(copy, options, torch)
+        copying = measure(copy, options, torch_ms)
     except CheckError as error:
-        print(f"The copy bandwidth could not be measured (a lower --copy-mib may fit): {error}")
+        print(f"The copy bandwidth could not be measured: {error}")
         return 1
     bandwidth = copying.best_gb_per_s()
-    print(f"Copy bandwidth: {bandwidth:.1f} GB/s read and written, for {arguments.copy_mib} MiB.\n")
+    print(f"\nCopy bandwidth: {bandwidth:.1f} GB/s read and written, for {arguments.copy_mib} MiB.\n")
     print_row("kernel", COLUMNS)
     print_row(copy.name, copying.cells(bandwidth))
     status = 0
-    for path in arguments.time or TIMED:
-        for kernel in read_kernels(path.read_text(), arguments.only):
-            try:
-                print_row(kernel.name, measure(kernel, options, torch).cells(bandwidth))
-            except CheckError as error:
-                print_row(kernel.name, [f"FAILED: {error}"])
-                status = 1
+    for kernel in kernels:
+        try:
+            print_row(kernel.name, measure(kernel, options, torch_ms).cells(bandwidth))
+        except CheckError as error:
+            print_row(kernel.name, [f"FAILED: {error}"])
+            status = 1
     print("\nGB/s counts each input and output once. In brackets: arithmetic is the limit, not memory.")
     print(*sorted(torch.notes), sep="\n")
     return status
@@ -179,11 +195,9 @@ def main() -> int:
     device = find_device(arguments.device)
     options = [f"--device={arguments.device}"]
     print(f"{device['name']}: {device['description']}\n\nAgainst NumPy:", flush=True)
-    status = tally(
-        (f"{path.name}: {kernel.name}", partial(check, kernel, options))
-        for path, text in [(path, path.read_text()) for path in arguments.check or []] or usual_checks()
-        for kernel in read_kernels(text)
-    )
+    files = [(path, path.read_text()) for path in arguments.check or []] or usual_checks()
+    named = ((f"{path.name}: {kernel.name}", kernel) for path, text in files for kernel in read_kernels(text))
+    status = check_all(named, options)
     print(
         "\nSIMULATED: this device runs on the CPU, so no figure below is a GPU's."
         if device["simulated"]

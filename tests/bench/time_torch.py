@@ -1,7 +1,7 @@
-"""Time one benchmark kernel in PyTorch, and print the result as JSON: python time_torch.py REQUEST.
+"""Time benchmark kernels in PyTorch, and print the result as JSON: python time_torch.py REQUEST.
 
-gpu_check.py may send this file to another machine, so it stands alone. REQUEST is JSON: the kernel's `name`,
-NumPy `source` and input `shapes`, and Kernelscope's `device`, its `description` and `simulated`.
+gpu_check.py may send this file to another machine, so it stands alone. REQUEST is JSON: Kernelscope's `device`,
+its `description` and `simulated`, and `kernels`, each with its `name`, NumPy `source` and input `shapes`.
 """
 
 import json
@@ -10,14 +10,16 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-WARM_UP_S = 0.2
-BUDGET_S = 1.0
+WARM_UP_S = 0.05
+BUDGET_S = 0.25
+GRAPH_REPEATS = 10
 SAMPLE_S = 0.01  # long enough that waiting for the device does not show
 TOLERANCE = 1e-3  # of the largest result: enough to tell that it is the same computation
 
@@ -88,30 +90,51 @@ def median_ms(work: Callable[[], Any], wait: Callable[[], None]) -> float:
     return 1000 * statistics.median(sample_for(BUDGET_S, repeats))
 
 
+def replayed_ms(work: Callable[[], Any], device: Any) -> float:
+    """From a CUDA graph, which spares a short kernel the time that Python takes to launch it."""
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.device(device), torch.cuda.graph(graph):
+        for _ in range(GRAPH_REPEATS):
+            work()
+    return median_ms(graph.replay, lambda: torch.cuda.synchronize(device)) / GRAPH_REPEATS
+
+
+def time_kernel(request: dict[str, Any], device: Any) -> float:
+    name = request["name"]
+    kernel = KERNELS.get(re.sub(r"_\d+$", "", name))
+    if kernel is None:
+        raise LookupError(f"time_torch.py has no counterpart of {name}")
+    tensors = [torch.randn(shape, device=device) + 0.3 for shape in request["shapes"]]
+    scope: dict[str, Any] = {"np": np}
+    exec(f"from __future__ import annotations\n{request['source']}", scope)
+    got = kernel(*tensors).cpu()
+    want = torch.as_tensor(np.asarray(scope[name](*(tensor.cpu().numpy() for tensor in tensors))))
+    if got.shape != want.shape or not (got - want).abs().max() <= TOLERANCE * want.abs().max():
+        raise LookupError(f"PyTorch's counterpart of {name} does not give NumPy's result")
+
+    work = partial(kernel, *tensors)
+    module = getattr(torch, device.type)
+    eager = median_ms(work, lambda: None if device.type == "cpu" else module.synchronize(device))
+    return min(eager, replayed_ms(work, device)) if device.type == "cuda" else eager
+
+
 def main() -> None:
     request = json.loads(sys.argv[1])
-    kernel = KERNELS.get(re.sub(r"_\d+$", "", request["name"]))
-    if kernel is None:
-        sys.exit(f"time_torch.py has no counterpart of {request['name']}")
     device = same_hardware(request["device"], request["description"], request["simulated"])
-    module = getattr(torch, device.type)
     # Kernelscope computes in full f32.
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
+    torch.manual_seed(0)
 
-    rng = np.random.default_rng(0)
-    arrays = [rng.standard_normal(shape, "f4") + 0.3 for shape in request["shapes"]]
-    tensors = [torch.from_numpy(array).to(device) for array in arrays]
-    scope: dict[str, Any] = {"np": np}
-    exec(f"from __future__ import annotations\n{request['source']}", scope)
-    got, want = kernel(*tensors).cpu().numpy(), np.asarray(scope[request["name"]](*arrays))
-    if got.shape != want.shape or not np.abs(got - want).max() <= TOLERANCE * np.abs(want).max():
-        sys.exit(f"PyTorch's counterpart of {request['name']} does not give NumPy's result")
-
-    on_cpu = device.type == "cpu"
-    milliseconds = median_ms(lambda: kernel(*tensors), lambda: None if on_cpu else module.synchronize(device))
-    where = "the CPU" if on_cpu else module.get_device_name(device)
-    print(json.dumps({"median_ms": milliseconds, "description": f"PyTorch {torch.__version__} on {where}"}))
+    where = "the CPU" if device.type == "cpu" else getattr(torch, device.type).get_device_name(device)
+    notes = [f"PyTorch {torch.__version__} on {where}, without TF32. Speed-up is its time over ours."]
+    times = {}
+    for kernel in request["kernels"]:
+        try:
+            times[kernel["name"]] = time_kernel(kernel, device)
+        except LookupError as error:
+            notes.append(str(error))
+    print(json.dumps({"median_ms": times, "notes": notes}))
 
 
 if __name__ == "__main__":
