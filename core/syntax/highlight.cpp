@@ -23,7 +23,7 @@ struct Grammar {
   std::string_view (*highlights)();
 };
 
-/// In the order of `Language`.
+/// In the order of `Notation`.
 constexpr auto kGrammars = std::to_array<Grammar>({
     {tree_sitter_kernel, embedded::kernelHighlights},
     {tree_sitter_graph, embedded::graphHighlights},
@@ -48,15 +48,15 @@ Query compile(const Grammar& grammar) {
 }
 
 /// Compiling a query takes far longer than running it, so each is compiled once, on first use.
-template <Language kLanguage>
+template <Notation kNotation>
 const TSQuery* compiled() {
-  static const Query query = compile(kGrammars[static_cast<size_t>(kLanguage)]);
+  static const Query query = compile(kGrammars[static_cast<size_t>(kNotation)]);
   return query.get();
 }
 
-const TSQuery* queryFor(Language language) {
-  if (language == Language::Kernel) return compiled<Language::Kernel>();
-  return language == Language::Graph ? compiled<Language::Graph>() : compiled<Language::Rules>();
+const TSQuery* queryFor(Notation notation) {
+  if (notation == Notation::Kernel) return compiled<Notation::Kernel>();
+  return notation == Notation::Graph ? compiled<Notation::Graph>() : compiled<Notation::Rules>();
 }
 
 TokenKind kindOf(const TSQuery* query, uint32_t capture) {
@@ -87,9 +87,9 @@ std::vector<Capture> findCaptures(const TSQuery* query, SyntaxNode root) {
 
 }  // namespace
 
-std::vector<Token> highlight(Language language, std::string_view text) {
+std::vector<Token> highlight(Notation notation, std::string_view text) {
   const SyntaxTree tree(kGrammars[static_cast<size_t>(language)].language(), {.text = std::string(text)});
-  std::vector<Capture> captures = findCaptures(queryFor(language), tree.root());
+  std::vector<Capture> captures = findCaptures(queryFor(notation), tree.root());
   std::ranges::sort(captures, {}, [](const Capture& c) { return std::pair(c.token.span.begin, -c.pattern); });
   std::vector<Token> tokens;
   for (const Capture& capture : captures) {

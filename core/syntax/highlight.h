@@ -8,7 +8,7 @@
 
 namespace ks {
 
-enum class Language : uint8_t { Kernel, Graph, Rules };
+enum class Notation : uint8_t { Kernel, Graph, Rules };
 
 /// A grammar's highlights.scm captures these under their names in lower case, such as `@keyword`.
 /// Where several patterns capture one token, the last one in the file wins.
@@ -32,6 +32,6 @@ struct Token {
 };
 
 /// In the order of the text, and never overlapping. Text between tokens is plain.
-std::vector<Token> highlight(Language language, std::string_view text);
+std::vector<Token> highlight(Notation notation, std::string_view text);
 
 }  // namespace ks

@@ -82,7 +82,7 @@ void GraphPanel::drawListing(Frame& frame) {
     nextListing_.start(
         [view = snapshot.view] {
           return Listing{view, TextBuffer(view->listing.text),
-                         colourRuns(highlight(Language::Graph, view->listing.text)),
+                         colourRuns(highlight(Notation::Graph, view->listing.text)),
                          linesOf(view->listing, view->added)};
         },
         frame.wake);
