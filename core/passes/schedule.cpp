@@ -13,7 +13,8 @@ using Actions = std::span<const Action>;
 
 Rule ruleFor(const VerbInfo& verb) {
   // These can change the order of a reduction's terms.
-  const bool reorders = verb.verb == Verb::Reorder || verb.verb == Verb::Merge || verb.verb == Verb::Factor;
+  const bool reorders = verb.verb == Verb::Reorder || verb.verb == Verb::Merge || verb.verb == Verb::Factor ||
+                        verb.verb == Verb::Carry;
   return {.name = std::string(verb.name),
           .comment = std::string(verb.help),
           .exactness = reorders ? Exactness::Reordering : Exactness::Exact,

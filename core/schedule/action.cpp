@@ -21,6 +21,8 @@ constexpr auto kVerbs = std::to_array<VerbInfo>({
   {Verb::Skew, "skew", "skew VALUE COUNT", "Leaves COUNT unused elements after each row, so that a column lies in many banks."},
   {Verb::Factor, "factor", "factor AXIS [COUNT]",
    "Makes a value of a reduction's partial results: one for each iteration, or for each COUNT of them."},
+  {Verb::Carry, "carry", "carry AXIS COUNT",
+   "Makes values of a running value's pieces of COUNT elements, and of what each takes over from those before."},
   {Verb::Split, "split", "split AXIS COUNT", "Makes an outer loop and an inner one of COUNT iterations."},
   {Verb::Merge, "merge", "merge AXIS AXIS...", "Makes one loop of several, the first outermost."},
   {Verb::Reorder, "reorder", "reorder AXIS AXIS...", "Puts loops in this order, the first outermost."},

@@ -11,7 +11,7 @@ namespace ks {
 
 // clang-format off
 enum class Verb : uint8_t {
-  Inline, Cut, Stage, Pack, Layout, Skew, Factor,
+  Inline, Cut, Stage, Pack, Layout, Skew, Factor, Carry,
   Split, Merge, Reorder, Pad,
   Loop, Unroll, Vector, Thread, Grid, Block, Warp,
 };

@@ -18,8 +18,10 @@ struct Change {
 Result<Change> placeValue(const Survey& survey, const Action& action);
 /// `layout` and `skew`, which decide how a staged value lies in memory.
 Result<Change> changeLayout(const Survey& survey, const Action& action);
-/// `factor`, of a reduction or of a running value.
+/// `factor` of a reduction, or else as `cutScan`.
 Result<Change> factorAxis(const Survey& survey, const Action& action);
+/// `carry`, and `factor` of a running value: both cut it into pieces that can run apart.
+Result<Change> cutScan(const Survey& survey, const Action& action);
 /// The other actions, which change the loops of one stage or reduce.
 Result<Change> changeLoops(const Survey& survey, const Action& action);
 

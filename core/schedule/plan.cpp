@@ -17,6 +17,7 @@ Node known(const Result<Node>& found) {
 Result<Change> applyAction(const Survey& survey, const Action& action) {
   if (action.verb <= Verb::Pack) return placeValue(survey, action);
   if (action.verb <= Verb::Skew) return changeLayout(survey, action);
+  if (action.verb == Verb::Carry) return cutScan(survey, action);
   return action.verb == Verb::Factor ? factorAxis(survey, action) : changeLoops(survey, action);
 }
 

@@ -33,6 +33,10 @@ int64_t usualThreads(const Plan& plan) {
   return static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(kUsual, plan.target().blockThreads)));
 }
 
+double threadsToFill(const Plan& plan) {
+  return static_cast<double>(plan.target().cores * usualThreads(plan));
+}
+
 bool widenAccesses(Plan& plan, const std::string& axis) {
   const Node range = plan.axis(axis);
   const Node closer = plan.survey().nest().closer(range);

@@ -18,11 +18,15 @@ bool tileTranspose(Plan& plan, const std::string& value);
 /// A warp or a workgroup for each row that is reduced, here or in a producer that then joins this kernel.
 bool shareRows(Plan& plan, const std::string& value);
 
+/// Any value with a running value in it. Returns the values that it made for other kernels.
+Names shareScan(Plan& plan, const std::string& value);
 /// A thread for each element, or for each few. It suits any value.
 void shareElements(Plan& plan, const std::string& value);
 
 /// The threads of a workgroup, where nothing speaks for another number.
 int64_t usualThreads(const Plan& plan);
+/// With fewer threads than this, some multiprocessors have too little to do.
+double threadsToFill(const Plan& plan);
 /// Makes a vector of `axis` if every access along it is then wide and aligned. Returns whether it did.
 bool widenAccesses(Plan& plan, const std::string& axis);
 /// Stages an operand in shared memory if its tiles fit in `room` bytes, which they then take. Returns them.

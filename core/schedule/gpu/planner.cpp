@@ -14,12 +14,6 @@ namespace {
 /// The terms of one partial result: for a workgroup that walks a row, and for a thread that walks a column.
 constexpr int64_t kTermsOfWorkgroup = 8192;
 constexpr int64_t kTermsOfThread = 64;
-/// The elements of a running value that one thread takes: a cache line.
-constexpr int64_t kRunLength = 32;
-
-double threadsToFill(const Plan& plan) {
-  return static_cast<double>(plan.target().cores * gpu::usualThreads(plan));
-}
 
 /// Long reductions with too few results to fill the GPU get a first kernel for partial results.
 Names shareLongReductions(Plan& plan, const std::string& value) {
@@ -37,7 +31,7 @@ Names shareLongReductions(Plan& plan, const std::string& value) {
     double most = 1;
     for (const Node loop : reduce.loops()) most *= static_cast<double>(loop[0].bounds().hi);
     const double threads = results * static_cast<double>(alongRows ? gpu::usualThreads(plan) : 1);
-    if (threads >= threadsToFill(plan) || most < static_cast<double>(4 * terms) ||
+    if (threads >= gpu::threadsToFill(plan) || most < static_cast<double>(4 * terms) ||
         !bodyOf(reduce, Op::Reduce).empty())
       continue;
     added.push_back(plan.add({Verb::Factor, {plan.merge(namesOf(reduce.loops()))}, terms}));
@@ -46,23 +40,9 @@ Names shareLongReductions(Plan& plan, const std::string& value) {
   return added;
 }
 
-/// A few long running values are cut into pieces. The totals of the pieces are a shorter running value.
-Names shareLongScan(Plan& plan, const std::string& value) {
-  const Node stage = plan.value(value);
-  if (!canFactorScan(stage)) return {};
-  const Node along = stage[0][1];
-  const double lines = iterations(stage.loops()) / iterations({&along, 1});
-  if (lines >= threadsToFill(plan) || along[0].bounds().hi <= 4 * kRunLength) return {};
-  return plan.addValues({Verb::Factor, {std::string(along.name())}, kRunLength});
-}
-
 /// Returns the values that it made for other kernels.
 Names arrange(Plan& plan, const std::string& value) {
-  if (!bodyOf(plan.value(value), Op::Scan).empty()) {
-    Names added = shareLongScan(plan, value);
-    gpu::shareElements(plan, value);
-    return added;
-  }
+  if (!bodyOf(plan.value(value), Op::Scan).empty()) return gpu::shareScan(plan, value);
   if (gpu::tileContraction(plan, value)) return {};
   mergeContiguousLoops(plan, value);
   Names added = shareLongReductions(plan, value);
