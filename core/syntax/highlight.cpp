@@ -88,7 +88,7 @@ std::vector<Capture> findCaptures(const TSQuery* query, SyntaxNode root) {
 }  // namespace
 
 std::vector<Token> highlight(Notation notation, std::string_view text) {
-  const SyntaxTree tree(kGrammars[static_cast<size_t>(language)].language(), {.text = std::string(text)});
+  const SyntaxTree tree(kGrammars[static_cast<size_t>(notation)].language(), {.text = std::string(text)});
   std::vector<Capture> captures = findCaptures(queryFor(notation), tree.root());
   std::ranges::sort(captures, {}, [](const Capture& c) { return std::pair(c.token.span.begin, -c.pattern); });
   std::vector<Token> tokens;

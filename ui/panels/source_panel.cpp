@@ -62,7 +62,7 @@ void SourcePanel::recolour(Frame& frame) {
   if (!nextColours_.busy() && nextColouredText_ != buffer_.text()) {
     nextColouredText_ = buffer_.text();
     const Notation notation = frame.snapshot.document->isGraph() ? Notation::Graph : Notation::Kernel;
-    nextColours_.start([language, text = buffer_.text()] { return highlight(notation, text); }, frame.wake);
+    nextColours_.start([notation, text = buffer_.text()] { return highlight(notation, text); }, frame.wake);
   }
   if (colouredText_ != buffer_.text()) {
     shiftColours(colours_, colouredText_, buffer_.text());
