@@ -20,18 +20,23 @@ using namespace std::chrono_literals;
 
 constexpr off_t kMostWordsBytes = 600;
 
-/// Returns an error number, or 0.
-int spawn(pid_t& id, std::vector<std::string>& command, int socket, std::FILE* errors) {
+void check(int error) {
+  if (error != 0) throw std::system_error(error, std::generic_category());
+}
+
+}  // namespace
+
+int spawn(pid_t& id, std::vector<std::string> command, Streams streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, socket, STDOUT_FILENO);
-  if (errors != nullptr) posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.output, STDOUT_FILENO);
+  if (streams.errors) posix_spawn_file_actions_adddup2(&actions, *streams.errors, STDERR_FILENO);
   // In a process group of its own, it does not get the terminal's Ctrl-C: we decide. In a session of its own
   // it has no terminal, so a prompt fails where it would have stopped the process.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, errors != nullptr ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, streams.errors ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP);
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -41,12 +46,6 @@ int spawn(pid_t& id, std::vector<std::string>& command, int socket, std::FILE* e
   return error;
 }
 
-void check(int error) {
-  if (error != 0) throw std::system_error(error, std::generic_category());
-}
-
-}  // namespace
-
 Process::Process(std::vector<std::string> command, Errors errors) {
   if (errors == Errors::Kept) {
     errors_.reset(std::tmpfile());  // A file, unlike a pipe, never fills up.
@@ -55,7 +54,8 @@ Process::Process(std::vector<std::string> command, Errors errors) {
   }
   std::array<int, 2> sockets{};
   check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 ? 0 : errno);
-  const int error = spawn(id_, command, sockets[1], errors_.get());
+  const std::optional<int> kept = errors_ ? std::optional(fileno(errors_.get())) : std::nullopt;
+  const int error = spawn(id_, std::move(command), {sockets[1], sockets[1], kept});
   close(sockets[1]);
   if (error != 0) close(sockets[0]);
   check(error);

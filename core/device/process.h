@@ -1,9 +1,10 @@
-/// A child process whose standard input and output are one socket.
+/// Child processes.
 #pragma once
 
 #include <chrono>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,17 @@
 
 namespace ks {
 
+/// The descriptors that become a child's standard streams.
+struct Streams {
+  int input = 0;
+  int output = 1;
+  std::optional<int> errors;  ///< Without it the child writes to ours.
+};
+
+/// Starts a program, which is looked for on PATH unless it is a path. Returns an error number, or 0.
+int spawn(pid_t& id, std::vector<std::string> command, Streams streams);
+
+/// A child whose standard input and output are one socket.
 class Process {
  public:
   enum class Errors : uint8_t { Shown, Kept };

@@ -1,5 +1,7 @@
 #include "device/remote.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "device/connection.h"
@@ -30,6 +32,16 @@ Result<> checkFits(const LinearKernel& kernel, const Target& limits, std::string
   return refuse(
       fmt::format("warps of {} threads", kernel.warpThreads),
       limits.warpThreads == 0 ? "promises none" : fmt::format("has warps of {}", limits.warpThreads));
+}
+
+/// Raw LLVM IR and PTX are first read by the device, and are all in a module that no test has seen.
+void blameRawCode(const Program& program, Diagnostic& refusal) {
+  for (const LinearKernel& kernel : program.kernels) {
+    const auto isUnchecked = [](Node node) { return node.is(Op::Raw) && node.language() != Language::Spirv; };
+    if (std::ranges::none_of(kernel.order, isUnchecked)) continue;
+    refusal.cause = Diagnostic::Cause::Input;
+    if (refusal.hint.empty()) refusal.hint = "check the graph's raw code; `emit` shows it in its place";
+  }
 }
 
 class RemoteDevice final : public Device {
@@ -71,6 +83,7 @@ class RemoteDevice final : public Device {
     }
     Result<double> milliseconds = sendCode(stop);
     if (milliseconds) program_ = program;
+    if (!milliseconds && worker_->alive()) blameRawCode(program, milliseconds.error());
     return milliseconds;
   }
 

@@ -59,16 +59,26 @@ double elementsOf(Node tensor, const Sizes& sizes) {
   return count;
 }
 
-/// An extent that depends on an outer range or on data counts as its highest value.
+/// An extent that depends on an outer range or on data counts as its highest value, and a branch as taken.
 double iterationsOf(Nodes ranges, const Sizes& sizes) {
   double count = 1;
   for (const Node range : ranges) {
-    const auto isData = [](Node node) { return node.is(Op::Range) || node.shape(); };
+    if (range.is(Op::If)) continue;
+    const auto isData = [](Node node) {
+      return node.is(Op::Range) || node.is(Op::If) || node.is(Op::Raw) || node.shape();
+    };
     const bool varies = std::ranges::any_of(topologicalOrder(range[0]), isData);
     count *= static_cast<double>(
         std::max<int64_t>(varies ? range[0].bounds().hi : evaluateSize(range[0], sizes), 0));
   }
   return count;
+}
+
+/// The operations that combine two values or two pairs. A softmax has a max, an add, and for each side a
+/// subtraction, an exp and a product.
+double stepFlops(Op combiner, DType dtype) {
+  if (!dtype.isFloat()) return 0;
+  return dtype.lanes * (combiner == Op::Softmax ? 8 : 1);
 }
 
 /// The operations in one evaluation of a node.
@@ -77,18 +87,24 @@ double flopsOf(Node node, const Sizes& sizes) {
   if (node.is(Op::Reduce)) {
     const Nodes values = node[0].is(Op::Tuple) ? node[0].sources() : node.sources().first(1);
     double each = 0;
-    for (const Node value : values) each += value.dtype().isFloat() ? value.dtype().lanes : 0;
+    const bool inPairs = combinesPairs(node.combiner());
+    for (size_t i = 0; i < values.size(); i += inPairs ? 2 : 1)
+      each += stepFlops(node.combiner(), values[i].dtype());
     return each * iterationsOf(node.loops(), sizes);
   }
+  if (combinesPairs(node.op())) return stepFlops(node.op(), node[0].dtype());
   if (!node.dtype().isFloat()) return 0;
   switch (node.op()) {
     case Op::ReduceAxis:
     case Op::ScanAxis: return elementsOf(node[0], sizes);
     case Op::Scan: return lanes;
+    case Op::Atomic: return node.update() == Update::Add ? lanes : 0;
     case Op::Horizontal: return node[0].dtype().lanes - 1;
+    case Op::Rsqrt:
     case Op::MulAcc: return 2 * lanes * elementsOf(node, sizes);
     case Op::Cast:
     case Op::Bitcast:
+    case Op::CopySign:
     case Op::Where: return 0;
     default: return isElementwise(node.op()) ? lanes * elementsOf(node, sizes) : 0;
   }

@@ -1,6 +1,5 @@
 #include "lab/ptxas.h"
 
-#include <array>
 #include <cerrno>
 #include <charconv>
 #include <chrono>
@@ -11,9 +10,9 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
+
+#include "device/process.h"
 
 namespace ks {
 namespace {
@@ -27,23 +26,6 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::unexpected<Diagnostic> cannotRun(int error) {
   return fail(fmt::format("cannot run ptxas: {}", std::generic_category().message(error)));
-}
-
-/// Returns an error number, or 0.
-int spawn(pid_t& process, std::string_view target, std::FILE* input, std::FILE* output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
-  std::array<std::string, 6> words{"ptxas", "-v",        fmt::format("-arch={}", target),
-                                   "-o",    "/dev/null", "/dev/stdin"};
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  const int error = posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
 }
 
 /// Whether the process ended well.
@@ -103,7 +85,9 @@ Result<std::vector<KernelResources>> askPtxas(const Code& code, std::string_view
     return cannotRun(errno);
   }
   pid_t process = 0;
-  const int error = spawn(process, target, input.get(), output.get());
+  const int error =
+      spawn(process, {"ptxas", "-v", fmt::format("-arch={}", target), "-o", "/dev/null", "/dev/stdin"},
+            {fileno(input.get()), fileno(output.get()), fileno(output.get())});
   if (error == ENOENT) return kernels;
   if (error != 0) return cannotRun(error);
   const Result<bool> accepted = await(process, stop);

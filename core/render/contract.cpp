@@ -8,6 +8,8 @@
 
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "render/atomics.h"
+#include "render/raw.h"
 #include "render/workgroup.h"
 
 namespace ks {
@@ -39,7 +41,9 @@ std::optional<Obstacle> rangeObstacle(const LinearKernel& kernel, Node range, co
   }
   if (isInWorkgroup(kind)) return workgroupRangeObstacle(range, target);
   if (range != kernel.tasks) return Obstacle{"a kernel has at most one thread or grid axis"};
-  const auto isRuntimeValue = [](Node node) { return node.is(Op::Range) || node.is(Op::Load); };
+  const auto isRuntimeValue = [](Node node) {
+    return node.is(Op::Range) || node.is(Op::Raw) || isAccess(node);
+  };
   if (std::ranges::any_of(topologicalOrder(range[0]), isRuntimeValue)) {
     return Obstacle{"the extent of a parallel axis must be known before the launch"};
   }
@@ -72,6 +76,9 @@ std::optional<Obstacle> copyObstacle(Node copy, const Target& target) {
 /// A GPU has vectors only on their way to and from memory.
 std::optional<Obstacle> gpuVectorObstacle(Node node) {
   if (node.is(Op::Load) || node.is(Op::Store)) return gpuAccessObstacle(node);
+  if (node.is(Op::Raw) && (isVector(node) || std::ranges::any_of(node.sources(), isVector))) {
+    return Obstacle{"a GPU's raw code takes and gives scalars"};
+  }
   if (node.is(Op::Vectorize) || node.is(Op::CopyAsync) || (node.is(Op::Gep) && node[0].is(Op::Load))) {
     return std::nullopt;
   }
@@ -83,6 +90,51 @@ bool isWarpReduce(Node reduce) {
   return reduce.loops().size() == 1 && reduce[1].axisKind() == AxisKind::Warp && !reduce[0].is(Op::Tuple);
 }
 
+/// The families that have no such instruction cannot be given one by a graph file's header.
+bool converts(const Target& target, DType narrow) {
+  if (narrow.scalar == Scalar::F16) return target.convertsF16 && target.family <= Family::Ptx;
+  return narrow.scalar == Scalar::BF16 && target.convertsBf16 && target.family == Family::Ptx;
+}
+
+bool hasCast(const Target& target, DType from, DType to) {
+  if (from == to) return true;
+  if (from.isNarrowFloat()) return to.element() == kF32 && converts(target, from);
+  return !to.isNarrowFloat() || (from.element() == kF32 && converts(target, to));
+}
+
+bool hasInstruction(const Target& target, Node node) {
+  using enum Op;
+  constexpr std::array kEverywhere{Neg,  Not,  Abs, Sqrt, Floor, Ceil, Trunc, Round, Add, Sub, Mul, FDiv,
+                                   TDiv, TMod, Lt,  Le,   Eq,    Ne,   And,   Or,    Xor, Shl, Shr, MulAcc};
+  const DType dtype = node[0].dtype();
+  const bool isPtxWord = target.family == Family::Ptx && dtype.bits() >= 32;
+  switch (node.op()) {
+    case Where:
+    case Bitcast: return true;
+    case Cast: return hasCast(target, dtype, node.dtype());
+    case Max:
+    case Min: return dtype.isInteger();
+    case Popcount:
+    case Clz:
+    case BitReverse:
+    case MulHi: return !target.isGpu() || isPtxWord;
+    case FindMsb:
+    case BitExtract:
+    case BitInsert:
+    case Dot4:
+    case Dot2Lo:
+    case Dot2Hi: return isPtxWord;
+    default: return !dtype.isNarrowFloat() && std::ranges::contains(kEverywhere, node.op());
+  }
+}
+
+std::optional<Obstacle> accessObstacle(Node access) {
+  if (isVector(access[1])) return Obstacle{"its offset is a vector", "devectorize"};
+  if (isAtomic(access.op()) && isVector(access)) return Obstacle{"it updates a vector", "devectorize"};
+  if (access.is(Op::Load) && access.size() > 3) return Obstacle{"a closed gate can only give 0", "simplify"};
+  return std::nullopt;
+}
+
 std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Target& target) {
   if (node.shape()) return Obstacle{"it is still a tensor", "rangeify"};
   if (auto found = target.isGpu() ? gpuVectorObstacle(node) : std::nullopt) return found;
@@ -90,8 +142,11 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
     case Op::Range: return rangeObstacle(kernel, node, target);
     case Op::Load:
     case Op::Store:
-      if (isVector(node[1])) return Obstacle{"its offset is a vector", "devectorize"};
-      return std::nullopt;
+    case Op::Atomic:
+    case Op::CompareSwap: return accessObstacle(node);
+    case Op::Raw: return rawCodeFault(node, target).transform([](auto fault) { return Obstacle{fault}; });
+    case Op::If:
+    case Op::EndIf: return Obstacle{"it is not a range yet", "decompose"};
     case Op::CopyAsync: return copyObstacle(node, target);
     case Op::Wait:
     case Op::Barrier:
@@ -100,20 +155,22 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
     case Op::Index: return Obstacle{"it reads a tensor, not memory", "bufferize"};
     case Op::Horizontal: return Obstacle{"it is not in single steps yet", "devectorize"};
     case Op::Reduce:
-      if (isWarpReduce(node)) return std::nullopt;
+      if (isWarpReduce(node) && !node.dtype().isNarrowFloat()) return std::nullopt;
       [[fallthrough]];
     case Op::Pick:
     case Op::Scan: return Obstacle{"it has no accumulator yet", "accumulate"};
-    case Op::Max:
-    case Op::Min:
-      if (node.dtype().isInteger()) return std::nullopt;
-      [[fallthrough]];
-    case Op::Exp:
-    case Op::Log:
-    case Op::Tanh:
-    case Op::IDiv:
-    case Op::Mod: return Obstacle{"the target has no such instruction", "decompose"};
-    default: return std::nullopt;
+    case Op::End:
+    case Op::Splat:
+    case Op::Ramp:
+    case Op::Vectorize:
+    case Op::Gep:
+    case Op::Extract:
+    case Op::Insert:
+    case Op::Shuffle: return std::nullopt;
+    default:
+      if (!isElementwise(node.op())) return Obstacle{"no target has such an instruction", "bufferize"};
+      if (hasInstruction(target, node)) return std::nullopt;
+      return Obstacle{"the target has no such instruction", "decompose"};
   }
 }
 
@@ -125,9 +182,10 @@ Result<> checkNoReadAfterParallelLoop(const LinearKernel& kernel, AxisKind kind)
   int64_t depth = 0;
   for (const Node node : kernel.order) {
     depth += (isOfKind(node) ? 1 : 0) - std::ranges::count_if(node.loops(), isOfKind);
-    if (isWrite(node.op()) && depth > 0) unfinished.insert(memoryOf(node[0]));
+    if (changesMemory(node) && depth > 0) unfinished.insert(memoryOf(node[0]));
     if (node.is(Op::Barrier) && isInWorkgroup(kind)) std::erase_if(unfinished, std::not_fn(isPrivate));
-    if (!node.is(Op::Load) || depth > 0 || !unfinished.contains(memoryOf(node[0]))) continue;
+    const bool reads = node.is(Op::Load) || isAtomic(node.op());
+    if (!reads || depth > 0 || !unfinished.contains(memoryOf(node[0]))) continue;
     return cannotRender(kernel, node, "it reads what a parallel loop of the same kernel writes",
                         isInWorkgroup(kind) ? "write it to shared memory, and read it after a barrier"
                                             : "read it in a later kernel, or make the loop an ordinary one");
@@ -147,6 +205,7 @@ Result<> checkKernel(const LinearKernel& kernel, const Target& target) {
   } else if (!kernel.shared.empty()) {
     return cannotRender(kernel, kernel.shared[0], "a CPU has no shared memory", "use a define_local");
   }
+  KS_TRY(checkAtomics(kernel));
   for (const AxisKind kind : {AxisKind::Thread, AxisKind::Grid, AxisKind::Block, AxisKind::Warp}) {
     KS_TRY(checkNoReadAfterParallelLoop(kernel, kind));
   }
@@ -166,7 +225,9 @@ Result<> checkRenderable(const Program& program, const Target& target) {
 std::unexpected<Diagnostic> cannotRender(const LinearKernel& kernel, Node node, std::string_view reason,
                                          std::string hint) {
   std::string what(info(node.op()).name);
-  if (!node.name().empty()) {
+  if (node.is(Op::Raw)) {
+    what += fmt::format(" code {:?}", node.name());
+  } else if (!node.name().empty()) {
     what += fmt::format(" '{}'", node.name());
   } else if (!node.dtype().isVoid()) {
     what += " of " + node.dtype().name();

@@ -15,11 +15,15 @@ using NodeSet = std::unordered_set<Node>;
 
 bool isRangeOf(Node node, AxisKind kind) { return node.is(Op::Range) && node.axisKind() == kind; }
 
-/// What lies between a range and its closer in the linear order, with the closer.
-Nodes bodyOf(const LinearKernel& kernel, Node range) {
-  const auto first = std::ranges::find(kernel.order, range) + 1;
-  const auto closes = [&](Node node) { return std::ranges::contains(node.loops(), range); };
-  return {first, std::find_if(first, kernel.order.end(), closes) + 1};
+/// The ranges that are open at a node of the linear order, whether or not it depends on them.
+std::vector<Node> loopsAround(const LinearKernel& kernel, Node inner) {
+  std::vector<Node> loops;
+  for (const Node node : kernel.order) {
+    if (node == inner) break;
+    if (node.is(Op::Range)) loops.push_back(node);
+    loops.resize(loops.size() - node.loops().size());
+  }
+  return loops;
 }
 
 /// The values, loops and private memories that differ between the iterations of `range`. This follows
@@ -36,7 +40,8 @@ NodeSet varyingWith(Node range, Nodes body) {
       loops.resize(loops.size() - node.loops().size());
       const bool repeatsUnevenly = isWrite(node.op()) && std::ranges::any_of(loops, varies);
       const bool copiesVarying = node.is(Op::CopyAsync) && std::ranges::any_of(node[2].sources(), varies);
-      if (!repeatsUnevenly && !copiesVarying && std::ranges::none_of(node.sources(), varies)) continue;
+      const bool differs = repeatsUnevenly || copiesVarying || isAtomic(node.op());
+      if (!differs && std::ranges::none_of(node.sources(), varies)) continue;
       varying.insert(node);
       if (node.is(Op::Store) && isPrivate(node[0])) varying.insert(memoryOf(node[0]));
     }
@@ -53,6 +58,7 @@ class MeetingCheck {
   Result<> run() {
     for (const Node node : body_) {
       if (node.is(Op::Barrier)) KS_TRY(checkBarrier(node));
+      if (node.is(Op::Shuffle) && range_.axisKind() == AxisKind::Warp) KS_TRY(checkAllArrive(node));
       if (isRangeOf(node, range_.axisKind())) KS_TRY(checkInnerRange(node));
       KS_TRY(checkInsideInnerRange(node));
       if (node.is(Op::Range)) loops_.push_back(node);
@@ -87,7 +93,7 @@ class MeetingCheck {
 
   /// A thread takes one iteration of the inner range, not all of them for its own outer iteration.
   Result<> checkInsideInnerRange(Node node) const {
-    const bool othersSeeIt = isWrite(node.op()) ? !isPrivate(node[0]) : node.is(Op::Reduce);
+    const bool othersSeeIt = changesMemory(node) ? !isPrivate(node[0]) : node.is(Op::Reduce);
     if (!othersSeeIt || !varying_.contains(node)) return {};
     const auto inner =
         std::ranges::find_if(loops_, [&](Node loop) { return isRangeOf(loop, range_.axisKind()); });
@@ -126,14 +132,10 @@ bool isPrivate(Node memory) {
   return definition.is(Op::DefineLocal) || definition.is(Op::DefineReg);
 }
 
-std::optional<int64_t> constantElements(Node memory) {
-  constexpr int64_t kPlenty = int64_t{1} << 31;
-  int64_t count = 1;
-  for (const Node extent : memory.shape().sources()) {
-    if (!extent.asInteger()) return std::nullopt;
-    count = std::min(count * std::clamp<int64_t>(extent.integer(), 0, kPlenty), kPlenty);
-  }
-  return count;
+Nodes bodyOf(const LinearKernel& kernel, Node range) {
+  const auto first = std::ranges::find(kernel.order, range) + 1;
+  const auto closes = [&](Node node) { return std::ranges::contains(node.loops(), range); };
+  return {first, std::find_if(first, kernel.order.end(), closes) + 1};
 }
 
 int64_t sharedBytes(const LinearKernel& kernel) {
@@ -152,9 +154,10 @@ bool leavesThreadsOut(const LinearKernel& kernel, Node range) {
 
 Writers writersOf(const LinearKernel& kernel, Node write) {
   if (isPrivate(write[0])) return {};
-  const auto isOutside = [&](AxisKind kind) {
-    return !std::ranges::contains(write.openRanges(), kind, &Node::axisKind);
-  };
+  // To repeat a store changes nothing, but every iteration around an atomic counts.
+  const std::vector<Node> ranges =
+      isAtomic(write.op()) ? loopsAround(kernel, write) : std::vector(std::from_range, write.openRanges());
+  const auto isOutside = [&](AxisKind kind) { return !std::ranges::contains(ranges, kind, &Node::axisKind); };
   return {.firstWarpOnly = kernel.blockThreads > kernel.warpThreads && isOutside(AxisKind::Block),
           .firstLaneOnly = kernel.warpThreads > 1 && isOutside(AxisKind::Warp)};
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "ir/program.h"
+#include "render/forms.h"
 
 namespace ks {
 
 /// Whether each thread has its own copy of this memory, which may be beneath an `after`.
 bool isPrivate(Node memory);
 
-/// The elements of a memory, or none if that depends on a run-time size. It stops counting at 2^31.
-std::optional<int64_t> constantElements(Node memory);
+/// What lies between a range and its closer in the linear order, with the closer.
+Nodes bodyOf(const LinearKernel& kernel, Node range);
 
 /// What the kernel's shared memories take together. Their shapes must be constant.
 int64_t sharedBytes(const LinearKernel& kernel);
@@ -22,9 +23,11 @@ bool leavesThreadsOut(const LinearKernel& kernel, Node range);
 struct Writers {
   bool firstWarpOnly = false;  ///< `thread / W == 0`
   bool firstLaneOnly = false;  ///< `thread % W == 0`
+
+  bool operator==(const Writers&) const = default;
 };
 
-/// The threads that carry out a `store` or a `copy_async`.
+/// The threads that carry out a `store`, an atomic or a `copy_async`.
 Writers writersOf(const LinearKernel& kernel, Node write);
 
 /// Refuses a kernel that exceeds the target's limits, or whose threads could not keep its meaning.

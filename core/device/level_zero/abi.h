@@ -37,6 +37,7 @@ inline constexpr uint32_t kDeviceTypeGpu = 1;
 inline constexpr uint32_t kDeviceTypeCpu = 2;
 inline constexpr uint32_t kDeviceIsIntegrated = 1U << 0;
 inline constexpr uint32_t kModuleHasFloat64 = 1U << 1;
+inline constexpr uint32_t kModuleHasInt64Atomics = 1U << 2;
 inline constexpr uint32_t kFloatsKeepDenormals = 1U << 0;
 inline constexpr uint32_t kFloatsRoundDivideAndSqrt = 1U << 6;
 inline constexpr uint32_t kQueueGroupComputes = 1U << 0;

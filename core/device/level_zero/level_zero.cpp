@@ -27,7 +27,10 @@ class LevelZeroBackend final : public DriverBackend {
 
  private:
   void load(const Module& module) override {
-    checkKernelModule(module, adapter_.name(), (adapter_.modules.flags & kModuleHasFloat64) != 0);
+    const uint32_t flags = adapter_.modules.flags;
+    checkKernelModule(
+        module, adapter_.name(),
+        {.float64 = (flags & kModuleHasFloat64) != 0, .int64Atomics = (flags & kModuleHasInt64Atomics) != 0});
     if (!gpu_) gpu_ = std::make_unique<Gpu>(api_, adapter_);
     kernels_.clear();
     buffers_.clear();

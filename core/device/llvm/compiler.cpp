@@ -23,10 +23,11 @@
 namespace ks {
 namespace {
 
-/// The code arrives tiled, unrolled, vectorised and hoisted. What is left is to put registers into SSA
-/// form, to widen the loop counters and to tidy up.
+/// The code arrives tiled, unrolled, vectorised and hoisted. What is left is to inline raw code, to put
+/// registers into SSA form, to widen the loop counters and to tidy up.
 constexpr const char* kPasses =
-    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop(indvars),"
+    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop("
+    "indvars),"
     "instcombine<no-verify-fixpoint>)";
 
 /// The extensions that compiled arithmetic can come to use. A virtual machine hides many of the others.
@@ -205,9 +206,11 @@ ks::LlvmCompiler* ksMakeLlvmCompiler() {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();  // Raw code may hold inline assembly.
   LLVMInitializeAArch64TargetInfo();
   LLVMInitializeAArch64Target();
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeAArch64AsmParser();
   return std::make_unique<ks::OrcCompiler>().release();
 }

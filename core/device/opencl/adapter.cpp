@@ -5,8 +5,6 @@
 #include <CL/cl_ext.h>
 #include <fmt/format.h>
 
-#include "device/worker/kernel_module.h"
-
 namespace ks::opencl {
 namespace {
 
@@ -52,7 +50,9 @@ Adapter inspect(const Api& api, cl_platform_id platform, cl_device_id device) {
           .takesSpirv = text(CL_DEVICE_IL_VERSION).contains("SPIR-V") &&
                         query<cl_uint>(api, device, CL_DEVICE_ADDRESS_BITS) == 64,
           .hasInt64 = text(CL_DEVICE_PROFILE) == "FULL_PROFILE" || extensions.contains("cles_khr_int64"),
-          .hasFloat64 = extensions.contains("cl_khr_fp64"),
+          .features = {.float64 = extensions.contains("cl_khr_fp64"),
+                       .int64Atomics = extensions.contains("cl_khr_int64_base_atomics") &&
+                                       extensions.contains("cl_khr_int64_extended_atomics")},
           .floats = query<cl_device_fp_config>(api, device, CL_DEVICE_SINGLE_FP_CONFIG),
           .mostBufferBytes = query<cl_ulong>(api, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           .mostArgumentBytes = query<size_t>(api, device, CL_DEVICE_MAX_PARAMETER_SIZE),

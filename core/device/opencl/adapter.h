@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/opencl/api.h"
+#include "device/worker/kernel_module.h"
 
 namespace ks::opencl {
 
@@ -13,7 +14,7 @@ struct Adapter {
   cl_device_type type = 0;
   bool takesSpirv = false;  ///< With 64-bit pointers.
   bool hasInt64 = false;
-  bool hasFloat64 = false;
+  KernelFeatures features;
   cl_device_fp_config floats = 0;  ///< What it promises for f32.
   cl_ulong mostBufferBytes = 0;
   size_t mostArgumentBytes = 0;

@@ -40,7 +40,7 @@ class OpenClBackend final : public DriverBackend {
   }
 
   void load(const Module& module) override {
-    checkKernelModule(module, adapter_.name, adapter_.hasFloat64);
+    checkKernelModule(module, adapter_.name, adapter_.features);
     if (!queue_) openQueue();
     kernels_.clear();
     buffers_.clear();

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "device/vulkan/float_modes.h"
 #include "device/vulkan/offer.h"
 
 namespace ks::vulkan {
@@ -26,8 +27,8 @@ struct FeatureRow {
 constexpr auto kFeatures = std::to_array<FeatureRow>({
     {spv::Capability::Float64, "f64", KS_FEATURE(core.features, shaderFloat64)},
     {spv::Capability::Int64, "64-bit integers or run-time sizes", KS_FEATURE(core.features, shaderInt64)},
-    {spv::Capability::Int16, "16-bit integers", KS_FEATURE(core.features, shaderInt16)},
-    {spv::Capability::Int8, "8-bit integers or bool buffers", KS_FEATURE(v12, shaderInt8)},
+    {spv::Capability::Int16, "16-bit integers or floats", KS_FEATURE(core.features, shaderInt16)},
+    {spv::Capability::Int8, "8-bit integers or floats, or bool buffers", KS_FEATURE(v12, shaderInt8)},
     {spv::Capability::StorageBuffer16BitAccess, "16-bit buffers", KS_FEATURE(v11, storageBuffer16BitAccess)},
     {spv::Capability::StorageBuffer8BitAccess, "8-bit or bool buffers",
      KS_FEATURE(v12, storageBuffer8BitAccess)},
@@ -63,6 +64,23 @@ void checkFloats(const Needs& needs, const Adapter& adapter) {
   }
 }
 
+/// One capability stands for two features. Both are turned on if they can be, so that the device can stay
+/// open.
+void chooseWideAtomics(const Needs& needs, const Adapter& adapter, Features& wanted) {
+  if (!needs.capabilities.contains(spv::Capability::Int64Atomics)) return;
+  const VkPhysicalDeviceVulkan12Features& offered = adapter.features.v12;
+  if (needs.wideAtomics.contains(spv::StorageClass::StorageBuffer) &&
+      offered.shaderBufferInt64Atomics != VK_TRUE) {
+    lacks(adapter, "shaderBufferInt64Atomics", "64-bit atomics on a buffer");
+  }
+  if (needs.wideAtomics.contains(spv::StorageClass::Workgroup) &&
+      offered.shaderSharedInt64Atomics != VK_TRUE) {
+    lacks(adapter, "shaderSharedInt64Atomics", "64-bit atomics on shared memory");
+  }
+  wanted.v12.shaderBufferInt64Atomics = offered.shaderBufferInt64Atomics;
+  wanted.v12.shaderSharedInt64Atomics = offered.shaderSharedInt64Atomics;
+}
+
 void findQueueFamily(const Api& api, Adapter& adapter) {
   uint32_t count = 0;
   api.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, &count, nullptr);
@@ -87,8 +105,9 @@ VkPhysicalDeviceFeatures2* Features::chain(bool withSubgroups) {
 }
 
 std::string Adapter::describe() const {
-  return fmt::format("{}, {}{}; may flush denormals, round mulacc twice, and round fdiv and sqrt loosely",
-                     name(), properties12.driverInfo, isSoftware() ? ", a software driver" : "");
+  return fmt::format("{}, {}{}; may {}round mulacc twice, and round fdiv and sqrt loosely", name(),
+                     properties12.driverInfo, isSoftware() ? ", a software driver" : "",
+                     keepsDenormals(*this, 32) && keepsDenormals(*this, 64) ? "" : "flush denormals, ");
 }
 
 Adapter findAdapter(const Instance& instance, size_t ordinal) {
@@ -119,6 +138,7 @@ Features featuresFor(const Needs& needs, const Adapter& adapter) {
     row.flag(wanted) = VK_TRUE;
   }
   if (adapter.requiresWarpSize) wanted.subgroups.subgroupSizeControl = wanted.subgroups.computeFullSubgroups;
+  chooseWideAtomics(needs, adapter, wanted);
   checkFloats(needs, adapter);
   checkLimits(needs, adapter);
   return wanted;

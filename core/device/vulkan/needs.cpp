@@ -1,6 +1,7 @@
 #include "device/vulkan/needs.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace ks::vulkan {
@@ -25,10 +26,25 @@ std::set<std::string> kernelsWithWarps(std::span<const spirv::Instruction> modul
   return kernels;
 }
 
+std::set<spv::StorageClass> wideAtomicsOf(std::span<const spirv::Instruction> module) {
+  std::set<spirv::Id> wideTypes;
+  std::map<spirv::Id, spv::StorageClass> places;  // Of pointers to those, and of the pointers' types.
+  std::set<spv::StorageClass> updated;
+  for (const spirv::Instruction& one : module) {
+    if (one.op == OpTypeInt && one.at(1) == 64) wideTypes.insert(one.at(0));
+    if (one.op == OpTypePointer && wideTypes.contains(one.at(2)))
+      places[one.at(0)] = one.at<spv::StorageClass>(1);
+    if (one.op == OpAccessChain && places.contains(one.at(0))) places[one.at(1)] = places[one.at(0)];
+    const bool updates = one.op >= OpAtomicExchange && one.op <= OpAtomicXor;
+    if (updates && places.contains(one.at(2))) updated.insert(places[one.at(2)]);
+  }
+  return updated;
+}
+
 }  // namespace
 
 Needs needsOf(std::span<const spirv::Instruction> module) {
-  Needs needs{.kernelsWithWarps = kernelsWithWarps(module)};
+  Needs needs{.wideAtomics = wideAtomicsOf(module), .kernelsWithWarps = kernelsWithWarps(module)};
   std::set<spirv::Id> sizeBlocks;
   for (const spirv::Instruction& instruction : module) {
     switch (instruction.op) {

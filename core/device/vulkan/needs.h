@@ -15,6 +15,7 @@ struct Needs {
   std::set<spv::Capability> capabilities;
   /// Of the floats whose NaNs, infinities and signed zeros must be kept.
   std::set<uint32_t> preservedWidths;
+  std::set<spv::StorageClass> wideAtomics;  ///< Where it has atomics of 64 bits.
   uint32_t bindings = 0;
   uint32_t pushConstantBytes = 0;
   std::set<std::string> kernelsWithWarps;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/vulkan/float_modes.h"
 #include "device/vulkan/loop_guard.h"
 #include "device/vulkan/pipelines.h"
 
@@ -39,7 +40,7 @@ class VulkanBackend final : public DriverBackend {
       words =
           LoopGuard::addTo(std::span(module.words).first(spirv::kHeaderWords), *instructions, guardBinding);
     }
-    pipelines_ = std::make_unique<Pipelines>(*gpu_, words, module.entries, needs);
+    pipelines_ = std::make_unique<Pipelines>(*gpu_, withFloatModes(words, adapter_), module.entries, needs);
   }
 
   /// Features are fixed when a device is opened, which is slow, so it stays open while they are enough.

@@ -16,14 +16,18 @@ int64_t bestWarpThreads(const std::vector<int64_t>& offered) {
   return 0;
 }
 
-void checkKernelModule(const Module& module, std::string_view device, bool hasFloat64) {
+void checkKernelModule(const Module& module, std::string_view device, KernelFeatures has) {
   const auto instructions = spirv::decode(module.words);
   if (!instructions) throw DriverFailure(instructions.error().message);
-  const bool usesFloat64 = std::ranges::any_of(*instructions, [](const spirv::Instruction& one) {
-    return one.op == spv::Op::OpCapability && one.at<spv::Capability>(0) == spv::Capability::Float64;
-  });
-  if (usesFloat64 && !hasFloat64)
-    throw DriverFailure(fmt::format("the kernel uses f64, but {} has none", device));
+  const auto check = [&](spv::Capability capability, bool isOffered, std::string_view what) {
+    const auto declares = [&](const spirv::Instruction& one) {
+      return one.op == spv::Op::OpCapability && one.at<spv::Capability>(0) == capability;
+    };
+    if (isOffered || std::ranges::none_of(*instructions, declares)) return;
+    throw DriverFailure(fmt::format("the kernel uses {}, but {} has none", what, device));
+  };
+  check(spv::Capability::Float64, has.float64, "f64");
+  check(spv::Capability::Int64Atomics, has.int64Atomics, "64-bit atomics");
 }
 
 void checkArgumentCounts(const LaunchPlan& plan, std::string_view device, size_t mostBytes) {

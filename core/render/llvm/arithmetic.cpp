@@ -72,9 +72,34 @@ Value saturate(Function& function, const Value& x, DType dtype) {
   return function.select("", function.compare("nan", "uno", x, x), zero(dtype), result);
 }
 
+/// The only place where an f16 is a `half`. Arithmetic on one could become a call into a library.
+Value convertHalf(Function& function, const Value& x, DType to) {
+  const std::string half = withLanesOf(to, "half");
+  const bool narrows = to.isNarrowFloat();
+  const Value between = function.emit("half", kVoid, "{} {} to {}", narrows ? "fptrunc" : "bitcast", x, half);
+  return function.emit("", to, "{} {} {} to {}", narrows ? "bitcast" : "fpext", half, between.text,
+                       typeName(to));
+}
+
+Value upperProduct(Function& function, const Value& a, const Value& b) {
+  const DType dtype = a.dtype;
+  const std::string scalar = fmt::format("i{}", 2 * dtype.bits());
+  const std::string wide = withLanesOf(dtype, scalar);
+  const auto widened = [&](const Value& x) {
+    return function.emit("wide", kVoid, "{} {} to {}", dtype.isSigned() ? "sext" : "zext", x, wide).text;
+  };
+  const std::array factors{widened(a), widened(b)};
+  const Value whole = function.emit("whole", kVoid, "mul {} {}, {}", wide, factors[0], factors[1]);
+  const std::string count =
+      dtype.isVector() ? fmt::format("splat ({} {})", scalar, dtype.bits()) : std::to_string(dtype.bits());
+  const Value upper = function.emit("upper", kVoid, "lshr {} {}, {}", wide, whole.text, count);
+  return function.emit("", dtype, "trunc {} {} to {}", wide, upper.text, typeName(dtype));
+}
+
 Value castTo(Function& function, const Value& x, DType to) {
   const DType from = x.dtype;
   if (typeName(from) == typeName(to)) return {to, x.text};
+  if (from.isNarrowFloat() || to.isNarrowFloat()) return convertHalf(function, x, to);
   if (to.isBool()) return function.compare("", from.isFloat() ? "une" : "ne", x, zero(from));
   if (from.isFloat() && !to.isFloat()) return saturate(function, x, to);
   const auto instruction = [&] {
@@ -103,8 +128,11 @@ Value unary(Function& function, Node node) {
     case Op::Ceil:
     case Op::Trunc: return function.intrinsic("", info(node.op()).name, dtype, {x});
     case Op::Round: return function.intrinsic("", "roundeven", dtype, {x});
+    case Op::Popcount: return function.intrinsic("", "ctpop", dtype, {x});
+    case Op::Clz: return function.intrinsic("", "ctlz", dtype, {x, zero(kBool)});  // Nor is 0 here.
+    case Op::BitReverse: return function.intrinsic("", "bitreverse", dtype, {x});
     case Op::Bitcast:
-      if (dtype.isFloat() != x.dtype.isFloat()) return function.convert("", "bitcast", x, dtype.scalar);
+      if (typeName(dtype) != typeName(x.dtype)) return function.convert("", "bitcast", x, dtype.scalar);
       [[fallthrough]];
     case Op::Cast: return castTo(function, x, dtype);
     default: throw InternalError("the LLVM renderer knows every unary op that reaches it");
@@ -123,6 +151,7 @@ Value renderArithmetic(Function& function, Node node) {
     case Op::Add:
     case Op::Sub:
     case Op::Mul: return ringOp(function, node);
+    case Op::MulHi: return upperProduct(function, a, b);
     case Op::TDiv: return function.binary("", dtype.isSigned() ? "sdiv" : "udiv", a, b);
     case Op::TMod: return function.binary("", dtype.isSigned() ? "srem" : "urem", a, b);
     case Op::Max: return function.intrinsic("", dtype.isSigned() ? "smax" : "umax", dtype, {a, b});

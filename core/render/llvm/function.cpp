@@ -19,14 +19,18 @@ Value inEveryLane(DType dtype, std::string scalar) {
 }  // namespace
 
 std::string typeName(DType dtype) {
-  if (dtype.isVector()) return fmt::format("<{} x {}>", dtype.lanes, typeName(dtype.element()));
-  if (dtype.isFloat()) return dtype == kF32 ? "float" : "double";
+  if (dtype.isVector()) return withLanesOf(dtype, typeName(dtype.element()));
+  if (heldType(dtype).isFloat()) return dtype == kF32 ? "float" : "double";
   return mangledName(dtype);
 }
 
 std::string mangledName(DType dtype) {
   if (dtype.isVector()) return fmt::format("v{}{}", dtype.lanes, mangledName(dtype.element()));
-  return fmt::format("{}{}", dtype.isFloat() ? 'f' : 'i', dtype.isBool() ? 1 : dtype.bits());
+  return fmt::format("{}{}", heldType(dtype).isFloat() ? 'f' : 'i', dtype.isBool() ? 1 : dtype.bits());
+}
+
+std::string withLanesOf(DType dtype, std::string_view scalar) {
+  return dtype.isVector() ? fmt::format("<{} x {}>", dtype.lanes, scalar) : std::string(scalar);
 }
 
 Value integerConstant(DType dtype, int64_t value) {
@@ -41,7 +45,14 @@ Value realConstant(DType dtype, double value) {
   return inEveryLane(dtype, fmt::format("0x{:016X}", std::bit_cast<uint64_t>(value)));
 }
 
-Value zero(DType dtype) { return dtype.isFloat() ? realConstant(dtype, 0) : integerConstant(dtype, 0); }
+Value zero(DType dtype) {
+  return heldType(dtype).isFloat() ? realConstant(dtype, 0) : integerConstant(dtype, 0);
+}
+
+Value constant(Node node) {
+  if (heldType(node.dtype()).isFloat()) return realConstant(node.dtype(), node.real());
+  return integerConstant(node.dtype(), static_cast<int64_t>(constantBits(node)));
+}
 
 void Function::begin(Node node, std::string_view stem) {
   writer_.attributeTo(node);
@@ -58,11 +69,8 @@ std::string Function::fresh(std::string_view role) {
 }
 
 Value Function::operator[](Node node) const {
-  const DType dtype = node.dtype();
-  if (node.is(Op::Const)) {
-    return dtype.isFloat() ? realConstant(dtype, node.real()) : integerConstant(dtype, node.integer());
-  }
-  Value value{dtype, values_.get(memoryOf(node))};
+  if (node.is(Op::Const)) return constant(node);
+  Value value{node.dtype(), values_.get(memoryOf(node))};
   ensure(!value.text.empty(), "a linear order has every value before its uses");
   return value;
 }

@@ -8,14 +8,17 @@
 
 #include "ir/target.h"
 #include "ir/walk.h"
+#include "render/forms.h"
 #include "render/writer.h"
 
 namespace ks::llvm_ir {
 
-/// `i1`, `float`, `<8 x i32>`.
+/// `i1`, `float`, `<8 x i32>`. A narrow float is an integer.
 std::string typeName(DType dtype);
 /// How the name of an overloaded intrinsic spells a type: `f32`, `v8i32`.
 std::string mangledName(DType dtype);
+/// A type that no dtype has, such as `half` or `i128`, with the lanes of `dtype`.
+std::string withLanesOf(DType dtype, std::string_view scalar);
 
 /// A register or a constant. It formats with its type in front, as most operands are written.
 struct Value {
@@ -29,6 +32,7 @@ inline std::string format_as(const Value& value) { return typeName(value.dtype) 
 Value integerConstant(DType dtype, int64_t value);
 Value realConstant(DType dtype, double value);
 Value zero(DType dtype);
+Value constant(Node node);
 
 /// Writes the body of a function, node by node.
 class Function {
@@ -84,14 +88,18 @@ class Function {
 
 /// An elementwise op.
 Value renderArithmetic(Function& function, Node node);
-/// A `splat`, `ramp`, `vectorize` or `gep`.
+/// A `splat`, `ramp`, `vectorize`, `gep`, `extract` or `insert`.
 Value renderVectorOp(Function& function, Node node);
 
-/// The elements of a `define_reg`, if their number is a constant.
-std::optional<int64_t> registerCount(Node registers);
 /// The type that holds a value in memory, where a bool is a byte.
 DType storageType(DType dtype);
 Value renderLoad(Function& function, Node load);
 void renderStore(Function& function, Node store);
+/// An `atomic` or a `compare_swap`.
+Value renderAtomic(Function& function, Node atomic);
+
+/// These write what a kernel needs outside its own function, under the name `@symbol`.
+void defineTable(CodeWriter& module, Node table, std::string_view symbol);
+void defineRaw(CodeWriter& module, Node raw, std::string_view symbol);
 
 }  // namespace ks::llvm_ir

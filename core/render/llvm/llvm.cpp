@@ -1,6 +1,9 @@
 #include "render/llvm/llvm.h"
 
+#include <algorithm>
 #include <ranges>
+
+#include <fmt/ranges.h>
 
 #include "ir/build.h"
 #include "render/contract.h"
@@ -16,17 +19,24 @@ constexpr int64_t kMaxRegisterBytes = int64_t{256} * 1024;
 
 class KernelRenderer {
  public:
-  KernelRenderer(const LinearKernel& kernel, const Target& target, std::set<std::string>& declarations)
-      : kernel_(kernel), function_(target, declarations) {}
+  KernelRenderer(const LinearKernel& kernel, std::string_view symbol, const Target& target,
+                 std::set<std::string>& declarations)
+      : kernel_(kernel), symbol_(symbol), function_(target, declarations) {}
 
-  const CodeWriter& render(std::string_view symbol) {
-    signature(symbol);
+  CodeWriter render() && {
+    for (const Node table : kernel_.tables) {
+      const std::string name = globalName("table");
+      defineTable(globals_, table, name);
+      function_.define(table, {table.dtype(), "@" + name});
+    }
+    signature();
     function_.startBlock(function_.fresh("entry"));
     for (const Node registers : kernel_.registers) allocate(registers);
     for (const Node node : kernel_.order) instruction(node);
     writer().attributeTo(kernel_.kernel);
     writer().line("  ret void\n}}");
-    return writer();
+    globals_.append(writer());
+    return std::move(globals_);
   }
 
  private:
@@ -42,10 +52,20 @@ class KernelRenderer {
 
   CodeWriter& writer() { return function_.writer(); }
 
-  void signature(std::string_view symbol) {
+  std::string globalName(std::string_view kind) {
+    return fmt::format("{}.{}{}", symbol_, kind, globalCount_++);
+  }
+
+  /// `noalias` would promise that no other thread changes the memory during the call.
+  [[nodiscard]] std::string_view bufferType(Node buffer) const {
+    const auto updates = [&](Node node) { return isAtomic(node.op()) && memoryOf(node[0]) == buffer; };
+    return std::ranges::any_of(kernel_.order, updates) ? "ptr align 64" : "ptr noalias align 64";
+  }
+
+  void signature() {
     writer().attributeTo(kernel_.kernel);
-    writer().line("define void @{}(", symbol);
-    for (const Node memory : kernel_.buffers) parameter(memory, "ptr noalias align 64");
+    writer().line("define void @{}(", symbol_);
+    for (const Node memory : kernel_.buffers) parameter(memory, bufferType(memory));
     for (const Node memory : kernel_.locals) parameter(memory, "ptr noalias align 64");
     for (const Node variable : kernel_.variables) parameter(variable, typeName(variable.dtype()));
     function_.begin(kernel_.kernel, "tasks");
@@ -64,26 +84,42 @@ class KernelRenderer {
   void allocate(Node registers) {
     function_.begin(registers, registers.name());
     function_.define(registers, function_.emit("", kVoid, "alloca [{} x {}], align 64",
-                                               registerCount(registers).value_or(0),
+                                               constantElements(registers).value(),
                                                typeName(storageType(registers.dtype()))));
   }
 
   void instruction(Node node) {
     if (node.is(Op::Range)) {
-      openLoop(node);
+      isBranch(node) ? openBranch(node) : openLoop(node);
     } else if (node.is(Op::End)) {
       writer().attributeTo(node);
-      for (const Node range : node.loops() | std::views::reverse) closeLoop(range);
+      for (const Node range : node.loops() | std::views::reverse)
+        isBranch(range) ? closeBranch(range) : closeLoop(range);
     } else if (node.is(Op::Store)) {
       function_.begin(node, "store");
       renderStore(function_, node);
     } else if (node.is(Op::Load)) {
-      function_.begin(node, memoryOf(node[0]).name());
+      function_.begin(node, memoryName(node[0]));
       function_.define(node, renderLoad(function_, node));
+    } else if (isAtomic(node.op())) {
+      function_.begin(node, node.name());
+      function_.define(node, renderAtomic(function_, node));
+    } else if (node.is(Op::Raw)) {
+      callRaw(node);
     } else {
       function_.begin(node, info(node.op()).name);
       function_.define(node, (isElementwise(node.op()) ? renderArithmetic : renderVectorOp)(function_, node));
     }
+  }
+
+  void callRaw(Node raw) {
+    const std::string name = globalName("raw");
+    defineRaw(globals_, raw, name);
+    std::vector<Value> arguments;
+    for (const Node operand : raw.sources()) arguments.push_back(function_[operand]);
+    function_.begin(raw, "raw");
+    function_.define(raw, function_.emit("", raw.dtype(), "call {} @{}({})", typeName(raw.dtype()), name,
+                                         fmt::join(arguments, ", ")));
   }
 
   Value taskAs(DType dtype, std::string_view role, const Value& task) {
@@ -92,6 +128,21 @@ class KernelRenderer {
   }
 
   static std::string_view lessThan(DType dtype) { return dtype.isSigned() ? "slt" : "ult"; }
+
+  void openBranch(Node range) {
+    const Value counter = zero(range.dtype());
+    function_.begin(range, range.name());
+    function_.define(range, counter);
+    const Loop& branch = loops_[range] = {.body = function_.fresh("then"), .done = function_.fresh("done")};
+    function_.branch(function_.compare("taken", lessThan(counter.dtype), counter, function_[range[0]]),
+                     branch.body, branch.done);
+    function_.startBlock(branch.body);
+  }
+
+  void closeBranch(Node range) {
+    function_.jump(loops_.at(range).done);
+    function_.startBlock(loops_.at(range).done);
+  }
 
   /// A loop tests at its bottom, the form that LLVM optimises, and also at its top if it may be empty.
   void openLoop(Node range) {
@@ -132,7 +183,10 @@ class KernelRenderer {
   }
 
   const LinearKernel& kernel_;
+  std::string_view symbol_;
   Function function_;
+  CodeWriter globals_;
+  int globalCount_ = 0;
   Value firstTask_;
   Value endTask_;
   std::unordered_map<Node, Loop> loops_;
@@ -141,7 +195,7 @@ class KernelRenderer {
 Result<> checkLimits(const LinearKernel& kernel, const Target& target) {
   int64_t room = kMaxRegisterBytes;
   for (const Node registers : kernel.registers) {
-    const std::optional<int64_t> count = registerCount(registers);
+    const std::optional<int64_t> count = constantElements(registers);
     if (!count || *count > room / registers.dtype().bytes()) {
       return cannotRender(kernel, registers,
                           fmt::format("a kernel's registers must have a constant size of at most {} KiB",
@@ -187,7 +241,7 @@ Result<Code> renderLlvm(const Program& program, const Target& target) {
     KS_TRY(checkLimits(kernel, target));
     // The prefix keeps a kernel called `exp` or `memset` apart from the C library's function.
     entries.push_back(symbols.claim(fmt::format("ks_{}", kernel.kernel.name())));
-    module.append(KernelRenderer(kernel, target, declarations).render(entries.back()));
+    module.append(KernelRenderer(kernel, entries.back(), target, declarations).render());
     module.line("");
   }
   for (const std::string& signature : declarations) module.line("declare {}", signature);

@@ -1,4 +1,4 @@
-/// Loads and stores. A closed gate keeps them away from memory: by a branch, or by a mask.
+/// Loads, stores and atomics. A closed gate keeps them away from memory: by a branch, or by a mask.
 
 #include "ir/build.h"
 #include "render/llvm/function.h"
@@ -6,7 +6,18 @@
 namespace ks::llvm_ir {
 namespace {
 
-/// One load or store, in the ways that it can be written.
+std::string_view operationOf(Node atomic) {
+  const DType dtype = atomic.dtype();
+  switch (atomic.update()) {
+    case Update::Add: return dtype.isFloat() ? "fadd" : "add";
+    case Update::Max: return dtype.isSigned() ? "max" : "umax";
+    case Update::Min: return dtype.isSigned() ? "min" : "umin";
+    case Update::Exchange: return "xchg";
+    default: return wordsOf(NumberKind::Update)[atomic.integer()];
+  }
+}
+
+/// One access, in the ways that it can be written.
 class Access {
  public:
   Access(Function& function, Node node)
@@ -22,9 +33,13 @@ class Access {
     const Blocks blocks = branchOnGate();
     const Value whole = read("whole");
     const Value rest = enterOtherwise(blocks) ? readMasked("part") : zero(stored_);
-    rejoin(blocks);
-    return function_.emit(role, stored_, "phi {} [{}, %{}], [{}, %{}]", typeName(stored_), whole.text,
-                          blocks.open, rest.text, blocks.otherwise);
+    return merge(role, blocks, whole, rest);
+  }
+
+  Value atomic() {
+    if (!gate_) return update("");
+    const Blocks blocks = branchOnGate();
+    return merge("", blocks, update("old"), zero(stored_));
   }
 
   void store(const Value& value) {
@@ -72,11 +87,30 @@ class Access {
     function_.startBlock(blocks.done);
   }
 
+  Value merge(std::string_view role, const Blocks& blocks, const Value& open, const Value& otherwise) {
+    rejoin(blocks);
+    return function_.emit(role, stored_, "phi {} [{}, %{}], [{}, %{}]", typeName(stored_), open.text,
+                          blocks.open, otherwise.text, blocks.otherwise);
+  }
+
+  /// `monotonic` is indivisible, and orders no other access.
+  Value update(std::string_view role) {
+    const std::string at = address(true);
+    const Value value = function_[node_[2]];
+    if (node_.is(Op::Atomic)) {
+      return function_.emit(role, stored_, "atomicrmw {} ptr {}, {} monotonic", operationOf(node_), at,
+                            value);
+    }
+    const Value pair = function_.emit("pair", kVoid, "cmpxchg ptr {}, {}, {} monotonic monotonic", at,
+                                      function_[node_[3]], value);
+    return function_.emit(role, stored_, "extractvalue {{ {}, i1 }} {}, 0", typeName(stored_), pair.text);
+  }
+
   /// A masked access would pin registers to the stack. One that is in bounds anyway needs no mask.
   [[nodiscard]] bool staysInRegisters() const {
     const Node memory = memoryOf(node_[0]);
     return memory.is(Op::DefineReg) &&
-           node_[1].bounds().within({0, registerCount(memory).value_or(0) - stored_.lanes});
+           node_[1].bounds().within({0, constantElements(memory).value_or(0) - stored_.lanes});
   }
 
   /// AVX masks 32- and 64-bit lanes, AVX-512 all. Elsewhere LLVM branches on each lane.
@@ -129,15 +163,6 @@ class Access {
 
 }  // namespace
 
-std::optional<int64_t> registerCount(Node registers) {
-  int64_t count = 1;
-  for (const Node extent : registers.shape().sources()) {
-    const std::optional<int64_t> length = extent.asInteger();
-    if (!length || *length < 0 || __builtin_mul_overflow(count, *length, &count)) return std::nullopt;
-  }
-  return count;
-}
-
 DType storageType(DType dtype) { return dtype.isBool() ? dtype.withScalar(Scalar::U8) : dtype; }
 
 Value renderLoad(Function& function, Node load) {
@@ -145,6 +170,8 @@ Value renderLoad(Function& function, Node load) {
   const Value byte = Access(function, load).load("byte");
   return function.compare("", "ne", byte, zero(byte.dtype));
 }
+
+Value renderAtomic(Function& function, Node atomic) { return Access(function, atomic).atomic(); }
 
 void renderStore(Function& function, Node store) {
   const Value value = function[store[2]];

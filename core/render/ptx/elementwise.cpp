@@ -1,12 +1,13 @@
 #include "render/ptx/elementwise.h"
 
 #include "ir/diagnostic.h"
+#include "render/forms.h"
+#include "render/ptx/bits.h"
 #include "render/ptx/division.h"
+#include "render/raw.h"
 
 namespace ks::ptx {
 namespace {
-
-constexpr DType kU32{Scalar::U32};
 
 /// Brings a result that was computed in 32 bits back into a narrower dtype.
 Value wrap(Builder& builder, const Value& value, DType dtype) {
@@ -30,6 +31,13 @@ Value integerToInteger(Builder& builder, const Value& value, DType from, DType t
   const Type type = registerType(to);
   if (bitsOf(value.type) != bitsOf(type)) return wrap(builder, builder.convert(type, value), to);
   return boundsOf(from).within(boundsOf(to)) ? value.as(type) : wrap(builder, value, to);
+}
+
+/// `cvt` takes a 16-bit float from a register of just that width, and gives it in one.
+Value convertHalf(Builder& builder, const Value& value, DType from, DType to) {
+  const Type half = from == kF16 || to == kF16 ? Type::F16 : Type::BF16;
+  if (to == kF32) return builder.convert(Type::F32, builder.split(half, value).first);
+  return builder.join(Type::U32, builder.convert(half, value), integer(Type::B16, 0).as(half));
 }
 
 Relation relationOf(Op op) {
@@ -80,6 +88,7 @@ Value integerArithmetic(Builder& builder, Op op, DType dtype, std::span<const Va
     case Op::Add: return wrapped(builder.add(x[0], x[1]));
     case Op::Sub: return wrapped(builder.sub(x[0], x[1]));
     case Op::Mul: return wrapped(builder.mul(x[0], x[1]));
+    case Op::MulHi: return builder.mul(x[0], x[1], Part::Hi);
     case Op::Shl: return wrapped(builder.shl(x[0], count()));
     case Op::Shr: return builder.shr(x[0], count());
     case Op::TDiv: return builder.div(x[0], x[1]);
@@ -89,12 +98,12 @@ Value integerArithmetic(Builder& builder, Op op, DType dtype, std::span<const Va
     case Op::And: return builder.bitAnd(x[0], x[1]);
     case Op::Or: return builder.bitOr(x[0], x[1]);
     case Op::Xor: return builder.bitXor(x[0], x[1]);
-    default: throw InternalError("PTX has no instruction for this integer op");
+    default: return bitOperation(builder, op, dtype, x);
   }
 }
 
 Value number(DType dtype, int value) {
-  return dtype.isFloat() ? real(registerType(dtype), value) : integer(registerType(dtype), value);
+  return heldType(dtype).isFloat() ? real(registerType(dtype), value) : integer(registerType(dtype), value);
 }
 
 }  // namespace
@@ -106,7 +115,7 @@ Type registerType(DType dtype) {
 }
 
 Type memoryType(DType dtype) {
-  switch (dtype.scalar) {
+  switch (heldType(dtype).scalar) {
     case Scalar::I8: return Type::S8;
     case Scalar::I16: return Type::S16;
     case Scalar::I32: return Type::S32;
@@ -119,20 +128,20 @@ Type memoryType(DType dtype) {
     case Scalar::U64: return Type::U64;
     case Scalar::F32: return Type::F32;
     case Scalar::F64: return Type::F64;
-    case Scalar::Void: break;
+    default: throw InternalError("a value has a dtype");
   }
-  throw InternalError("a value has a dtype");
 }
 
 Value constant(Node node) {
   const Type type = registerType(node.dtype());
-  return node.dtype().isFloat() ? real(type, node.real()) : integer(type, node.integer());
+  return isFloat(type) ? real(type, node.real()) : integer(type, static_cast<int64_t>(constantBits(node)));
 }
 
 Value zero(DType dtype) { return number(dtype, 0); }
 
 Value castValue(Builder& builder, const Value& value, DType from, DType to) {
   if (from == to) return value;
+  if (from.isNarrowFloat() || to.isNarrowFloat()) return convertHalf(builder, value, from, to);
   if (from.isBool()) return builder.select(value, number(to, 1), zero(to));
   if (to.isBool()) return builder.compare(Relation::Ne, value, zero(from));
   if (to.isFloat()) return builder.convert(registerType(to), value);
@@ -143,10 +152,11 @@ Value castValue(Builder& builder, const Value& value, DType from, DType to) {
 Value elementwise(Builder& builder, Node node, std::span<const Value> sources) {
   const DType from = node[0].dtype();
   const DType to = node.dtype();
-  if (node.is(Op::Bitcast) && from.isFloat() != to.isFloat()) {
-    return builder.reinterpret(registerType(to), sources[0]);
+  if (node.is(Op::Bitcast)) {
+    if (from.bits() >= 32) return builder.reinterpret(registerType(to), sources[0]);
+    return castValue(builder, sources[0], heldType(from), heldType(to));
   }
-  if (node.is(Op::Cast) || node.is(Op::Bitcast)) return castValue(builder, sources[0], from, to);
+  if (node.is(Op::Cast)) return castValue(builder, sources[0], from, to);
   if (node.is(Op::Where)) return builder.select(sources[0], sources[1], sources[2]);
   if (isComparison(node.op())) return comparison(builder, node, sources);
   if ((node.is(Op::TDiv) || node.is(Op::TMod)) && node[1].asInteger() > 0) {
@@ -167,6 +177,25 @@ Value reduceOverWarp(Builder& builder, Node reduce, Value value) {
                             : integerArithmetic(builder, reduce.combiner(), dtype, pair);
   }
   return castValue(builder, value, dtype, reduce.dtype());
+}
+
+/// `shfl.idx` looks only at the five low bits of the lane, which is to count modulo 32.
+Value shuffleFrom(Builder& builder, Node shuffle, const Value& value, const Value& lane) {
+  const DType dtype = shuffle.dtype();
+  const DType moved = dtype.isBool() ? kU32 : dtype;
+  const Value own = castValue(builder, value, dtype, moved);
+  const Value other =
+      builder.shuffle(Shuffle::Index, own, castValue(builder, lane, shuffle[1].dtype(), kU32));
+  return castValue(builder, other, moved, dtype);
+}
+
+/// The code gets copies of its operands, and braces, so that its own registers and labels are local to it.
+Value rawCode(Builder& builder, Node raw, std::span<const Value> sources) {
+  Value result = builder.newRegister(registerType(raw.dtype()));
+  std::vector<std::string> names{result.text};
+  for (const Value& source : sources) names.push_back(builder.copy(source).text);
+  builder.raw(fmt::format("{{\n{}\n}}", fillIn(raw, names)));
+  return raw.dtype().isBool() ? result : wrap(builder, result, raw.dtype());
 }
 
 }  // namespace ks::ptx

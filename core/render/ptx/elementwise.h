@@ -8,6 +8,7 @@
 namespace ks::ptx {
 
 /// A bool is a predicate. An 8- or 16-bit integer is held in 32 bits, always sign- or zero-extended.
+/// A narrow float is an unsigned integer.
 Type registerType(DType dtype);
 /// A bool is a byte.
 Type memoryType(DType dtype);
@@ -21,5 +22,8 @@ Value castValue(Builder& builder, const Value& value, DType from, DType to);
 Value elementwise(Builder& builder, Node node, std::span<const Value> sources);
 /// `value` combined over all lanes of the warp, in every lane.
 Value reduceOverWarp(Builder& builder, Node reduce, Value value);
+/// A `shuffle`, given the values of its first two sources.
+Value shuffleFrom(Builder& builder, Node shuffle, const Value& value, const Value& lane);
+Value rawCode(Builder& builder, Node raw, std::span<const Value> sources);
 
 }  // namespace ks::ptx

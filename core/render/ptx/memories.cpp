@@ -15,7 +15,14 @@ constexpr int64_t kMaxLocalBytes = 512 * 1024;
 /// More takes dynamic shared memory, whose size is an argument of the launch.
 constexpr int64_t kMaxSharedBytes = 48 * 1024;
 
-bool isAccess(Node node) { return node.is(Op::Load) || isWrite(node.op()); }
+Atomic operationOf(Update update) {
+  constexpr std::array kOperations{Atomic::Add, Atomic::Max, Atomic::Min,     Atomic::And,
+                                   Atomic::Or,  Atomic::Xor, Atomic::Exchange};
+  return kOperations[static_cast<size_t>(update)];
+}
+
+/// Such as the counter of a branch, which is no constant but can only be 0.
+bool isFixed(Node offset) { return offset.bounds().lo == offset.bounds().hi; }
 
 /// An offset as a part that is computed, if there is one, and a part that fits into the instruction.
 struct Offset {
@@ -60,7 +67,7 @@ void Memories::noteNeeds(Node node) {
 void Memories::declareBuffers() {
   std::unordered_set<Node> written;
   for (const Node node : kernel_.order) {
-    if (node.is(Op::Store)) written.insert(memoryOf(node[0]));
+    if (changesMemory(node)) written.insert(memoryOf(node[0]));
   }
   for (const Node buffer : kernel_.buffers) {
     builder_.attributeTo(buffer);
@@ -73,7 +80,7 @@ void Memories::declareBuffers() {
 std::vector<Node> Memories::localMemories() const {
   std::vector<Node> locals = kernel_.locals;
   for (const Node node : kernel_.order) {
-    if (!isAccess(node) || node[1].asInteger()) continue;
+    if (!isAccess(node) || isFixed(node[1])) continue;
     const Node memory = memoryOf(node[0]);
     if (memory.is(Op::DefineReg) && !std::ranges::contains(locals, memory)) locals.push_back(memory);
   }
@@ -98,12 +105,21 @@ Result<> Memories::declareArrays() {
                         kHint);
   }
   for (const Node memory : kernel_.shared) declare(StateSpace::Shared, memory);
+  for (const Node table : kernel_.tables) declareTable(table);
   return {};
 }
 
 void Memories::declare(StateSpace space, Node memory) {
   builder_.attributeTo(memory);
   starts_[memory] = builder_.array(space, memory.name(), bytesOf(memory));
+}
+
+void Memories::declareTable(Node table) {
+  std::vector<uint64_t> items;
+  for (const Node item : table[1].sources()) items.push_back(constantBits(item));
+  if (items.empty()) items.push_back(0);
+  builder_.attributeTo(table);
+  starts_[table] = builder_.table(items, table.dtype().bytes());
 }
 
 std::vector<Value> Memories::load(Node node) {
@@ -128,6 +144,14 @@ void Memories::store(Node node) {
     builder_.assign(registerOf(node, lane), lanes[lane], guard);
 }
 
+Value Memories::atomic(Node node) {
+  const Guard guard = writeGuard(node);
+  const Address address = addressOf(node);
+  if (node.is(Op::Atomic))
+    return builder_.atomic(operationOf(node.update()), address, values_[node[2]], guard);
+  return builder_.compareAndSwap(address, values_[node[3]], values_[node[2]], guard);
+}
+
 void Memories::copyAsync(Node node) {
   const Node source = node[2];
   const int bytes = source.dtype().bytes() * source.dtype().lanes;
@@ -141,7 +165,7 @@ void Memories::copyAsync(Node node) {
 
 Value Memories::registerOf(Node access, int lane) {
   const Node memory = memoryOf(access[0]);
-  const int64_t position = wrapInteger(kI32, access[1].integer()) + lane;
+  const int64_t position = wrapInteger(kI32, access[1].bounds().lo) + lane;
   const auto [slot, isNew] = registers_.try_emplace({memory.id(), position});
   if (isNew) slot->second = builder_.newRegister(registerType(memory.dtype()));
   return slot->second;

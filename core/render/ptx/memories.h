@@ -1,4 +1,4 @@
-/// Where each of a kernel's memories lives, and the loads, stores and copies that reach it.
+/// Where each of a kernel's memories lives, and the loads, stores, atomics and copies that reach it.
 #pragma once
 
 #include <map>
@@ -25,12 +25,14 @@ class Memories {
 
   std::vector<Value> load(Node node);
   void store(Node node);
+  Value atomic(Node node);
   void copyAsync(Node node);
 
  private:
   void noteNeeds(Node node);
   [[nodiscard]] std::vector<Node> localMemories() const;
   void declare(StateSpace space, Node memory);
+  void declareTable(Node table);
 
   /// The register behind one lane of an access to a memory that has no address.
   Value registerOf(Node access, int lane);

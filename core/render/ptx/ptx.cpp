@@ -16,7 +16,6 @@ using namespace ptx;
 constexpr size_t kMaxParameters = 4096 / 8;
 constexpr int64_t kSmallBody = 64;
 constexpr int64_t kMostUnrolledNodes = 2048;
-constexpr DType kU32{Scalar::U32};
 
 /// The nodes up to the next closer, or none if a loop opens among them.
 Nodes straightBody(Nodes nodes) {
@@ -114,6 +113,12 @@ class KernelRenderer {
         break;
       case Op::Load: values_.set(node, memories_.load(node)); break;
       case Op::Store: memories_.store(node); break;
+      case Op::Atomic:
+      case Op::CompareSwap: values_.set(node, {memories_.atomic(node)}); break;
+      case Op::Shuffle:
+        values_.set(node, {shuffleFrom(builder_, node, values_[node[0]], values_[node[1]])});
+        break;
+      case Op::Raw: values_.set(node, {rawCode(builder_, node, sourcesOf(node))}); break;
       case Op::CopyAsync: memories_.copyAsync(node); break;
       case Op::Wait: waitForCopies(); break;
       case Op::Barrier:
@@ -163,7 +168,7 @@ class KernelRenderer {
       loop.done = builder_.newLabel(fmt::format("done_{}", range.name()));
       builder_.branch(*loop.done, builder_.compare(Relation::Ge, counter, values_[range[0]]));
     }
-    if (!isInWorkgroup(kind)) {
+    if (!isInWorkgroup(kind) && !isBranch(range)) {
       loop.top = builder_.newLabel(fmt::format("loop_{}", range.name()));
       builder_.place(*loop.top);
     }

@@ -56,11 +56,11 @@ Id Builder::distinctType(spv::Op op, const Operands& operands) {
   return id;
 }
 
-Id Builder::variable(spv::StorageClass storage, Id pointee) {
+Id Builder::variable(spv::StorageClass storage, Id pointee, const Operands& initialiser) {
   const Id pointer = pointerTo(storage, pointee);
   const Id id = newId();
   const bool isLocal = storage == spv::StorageClass::Function;
-  add(isLocal ? Section::Functions : Section::Globals, OpVariable, {pointer, id, storage});
+  add(isLocal ? Section::Functions : Section::Globals, OpVariable, {pointer, id, storage, initialiser});
   return id;
 }
 

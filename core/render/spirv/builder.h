@@ -56,7 +56,7 @@ class Builder {
   /// A type that is distinct from all others, and so can have decorations of its own.
   Id distinctType(spv::Op op, const Operands& operands);
   /// One of the class Function goes into the current block, which must be its function's first.
-  Id variable(spv::StorageClass storage, Id pointee);
+  Id variable(spv::StorageClass storage, Id pointee, const Operands& initialiser = {});
 
   /// An instruction of the current function, without a result and with one.
   void emit(spv::Op op, const Operands& operands = {}) { add(Section::Functions, op, operands); }

@@ -1,6 +1,7 @@
 #include "render/spirv/flavour.h"
 
 #include "ir/build.h"
+#include "render/workgroup.h"
 
 namespace ks::spirv {
 
@@ -8,24 +9,30 @@ using enum spv::Op;
 
 Signature::Signature(const LinearKernel& kernel, std::string symbol)
     : kernel(kernel), symbol(std::move(symbol)) {
-  for (const Node memory : kernel.buffers) uses.try_emplace(memory);
-  for (const Node memory : kernel.shared) uses.try_emplace(memory);
+  for (const auto* memories :
+       {&kernel.buffers, &kernel.shared, &kernel.tables, &kernel.locals, &kernel.registers}) {
+    for (const Node memory : *memories) {
+      uses[memory].stored = memory.dtype().isBool() && !isPrivate(memory) ? kU8 : heldType(memory.dtype());
+    }
+  }
   for (const Node node : kernel.order) {
     hasBarrier = hasBarrier || node.is(Op::Barrier);
-    if (!node.is(Op::Load) && !node.is(Op::Store)) continue;
+    if (!isAccess(node)) continue;
     MemoryUse& use = uses[memoryOf(node[0])];
-    use.isWritten = use.isWritten || node.is(Op::Store);
+    use.isWritten = use.isWritten || changesMemory(node);
+    use.hasAtomics = use.hasAtomics || isAtomic(node.op());
     use.lanes.insert((node.is(Op::Load) ? node : node[2]).dtype().lanes);
+  }
+  for (auto& [memory, use] : uses) {
+    if (!use.hasAtomics) continue;
+    use.stored = bitsOf(use.stored);
+    use.lanes = {1};
   }
 }
 
 bool Signature::isExchanged(Node buffer) const { return hasBarrier && uses.at(buffer).isWritten; }
 
 bool isBuffer(Node memory) { return memory.is(Op::Param) || memory.is(Op::Buffer); }
-
-DType storedType(Node memory) {
-  return memory.dtype().isBool() && (isBuffer(memory) || memory.is(Op::DefineShared)) ? kU8 : memory.dtype();
-}
 
 Value Flavour::builtIn(spv::BuiltIn which) {
   const DType element = isOfSubgroup(which) ? kU32 : coordinateType();

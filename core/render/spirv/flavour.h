@@ -15,6 +15,10 @@ namespace ks::spirv {
 /// How one kernel uses one memory.
 struct MemoryUse {
   bool isWritten = false;
+  bool hasAtomics = false;
+  /// The dtype of its elements as they are stored. A SPIR-V bool has no size, so all memory but a thread's
+  /// own holds bytes. Atomics need integers.
+  DType stored;
   std::set<int> lanes;  ///< The widths of its accesses.
 };
 
@@ -32,9 +36,11 @@ struct Signature {
 };
 
 bool isBuffer(Node memory);
-/// The dtype of a memory's elements as they are stored. A SPIR-V bool has no size, so all memory but a
-/// thread's own holds bytes.
-DType storedType(Node memory);
+
+struct OtherLane {
+  Value number;         ///< A u32.
+  bool isMask = false;  ///< Whether that is only the bits in which its number differs from this lane's.
+};
 
 class Flavour {
  public:
@@ -46,6 +52,7 @@ class Flavour {
   Builder& builder() { return builder_; }
   Scalars& scalars() { return scalars_; }
   Vectors& vectors() { return vectors_; }
+  Id word(auto value) { return scalars_.integer(kU32, static_cast<int64_t>(value)).id; }
   /// Gives `id` a name like `wanted` in the text.
   void name(Id id, std::string_view wanted) { builder_.name(id, names_.claim(wanted)); }
 
@@ -59,14 +66,14 @@ class Flavour {
   /// Whether one instruction can move so many neighbouring elements of a buffer or of shared memory.
   [[nodiscard]] virtual bool movesAtOnce(Node memory, int lanes) const = 0;
   /// A pointer to those elements.
-  virtual Id pointer(Node memory, Value offset, int lanes) = 0;
+  virtual Id pointer(Node memory, Value offset, DType pointee) = 0;
   /// What follows the other operands of a load or a store of this type.
   [[nodiscard]] virtual Operands accessOperands(DType stored) const = 0;
 
   /// Reads a built-in input, or the x component of one that has three.
   Value builtIn(spv::BuiltIn which);
-  /// The u32 `word` of the lane whose number differs from this one's in the bits of `mask`.
-  virtual Value shuffleXor(Value word, uint32_t mask) = 0;
+  /// The u32 `word` of another lane.
+  virtual Value shuffle(Value word, OtherLane lane) = 0;
   /// Waits for the workgroup, and orders its accesses to shared memory and maybe to buffers.
   virtual void barrier(bool ordersBuffers) = 0;
 
@@ -77,7 +84,6 @@ class Flavour {
   void closeFunction(spv::ExecutionModel model, std::string_view symbol, int64_t blockThreads);
   /// Sets an execution mode of the last function.
   void setMode(const Operands& mode);
-  Id word(auto value) { return scalars_.integer(kU32, static_cast<int64_t>(value)).id; }
 
  private:
   /// The type of the x, y and z of a built-in input.

@@ -5,9 +5,10 @@
 #include <unordered_map>
 
 #include "ir/build.h"
-#include "render/contract.h"
+#include "render/spirv/atomics.h"
 #include "render/spirv/flow.h"
 #include "render/spirv/memories.h"
+#include "render/spirv/raw.h"
 #include "render/spirv/warps.h"
 #include "render/workgroup.h"
 
@@ -27,12 +28,12 @@ class KernelWriter {
         scalars_(flavour.scalars()),
         signature_(signature),
         kernel_(signature.kernel),
-        memories_(flavour) {}
+        memories_(flavour, signature) {}
 
   Result<> write() {
     builder_.setOrigin(kernel_.kernel.id());
     flavour_.beginEntryPoint(signature_);
-    KS_TRY(memories_.declare(signature_));
+    KS_TRY(memories_.declare());
     for (size_t position = 0; const Node size : kernel_.variables) {
       builder_.setOrigin(size.id());
       define(size, scalars_.cast(flavour_.size(position++), size.dtype()));
@@ -55,9 +56,7 @@ class KernelWriter {
     for (const Node source : user.sources()) {
       if (!source.is(Op::Const) || values_.contains(source)) continue;
       builder_.setOrigin(source.id());
-      const DType dtype = source.dtype().element();
-      values_[source] =
-          dtype.isFloat() ? scalars_.real(dtype, source.real()) : scalars_.integer(dtype, source.integer());
+      values_[source] = scalars_.constant(source);
     }
   }
 
@@ -67,10 +66,10 @@ class KernelWriter {
     return flavour_.vectors().pack(std::vector(node.dtype().lanes, value));
   }
 
-  std::vector<Value> sourcesOf(Node node) {
-    std::vector<Value> sources;
-    for (const Node source : node.sources()) sources.push_back(valueOf(source));
-    return sources;
+  std::vector<Value> valuesOf(Nodes nodes) {
+    std::vector<Value> values;
+    for (const Node node : nodes) values.push_back(valueOf(node));
+    return values;
   }
 
   Result<> writeInstruction(Node node) {
@@ -82,6 +81,11 @@ class KernelWriter {
       case Op::Reduce:
         values_[node] = reduceOverWarp(flavour_, node.combiner(), valueOf(node[0]), kernel_.warpThreads);
         break;
+      case Op::Shuffle:
+        values_[node] = shuffleFrom(flavour_, valueOf(node[0]), valueOf(node[1]), kernel_.warpThreads);
+        break;
+      case Op::Atomic:
+      case Op::CompareSwap: values_[node] = atomic(node); break;
       case Op::Load: values_[node] = load(node); break;
       case Op::Store: store(node); break;
       case Op::Barrier: barrier(); break;
@@ -89,17 +93,13 @@ class KernelWriter {
       case Op::Gep:
         values_[node] = flavour_.vectors().lane(valueOf(node[0]), static_cast<int>(node.integer()));
         break;
-      case Op::Vectorize: values_[node] = flavour_.vectors().pack(sourcesOf(node)); break;
-      default: return writeElementwise(node);
+      case Op::Vectorize: values_[node] = flavour_.vectors().pack(valuesOf(node.sources())); break;
+      case Op::Raw:
+        return writeRaw(flavour_, kernel_, node, valuesOf(node.sources())).transform([&](Value value) {
+          values_[node] = value;
+        });
+      default: values_[node] = scalars_.elementwise(node, valuesOf(node.sources()));
     }
-    return {};
-  }
-
-  Result<> writeElementwise(Node node) {
-    const std::optional<Value> result =
-        isElementwise(node.op()) ? scalars_.elementwise(node, sourcesOf(node)) : std::nullopt;
-    if (!result) return cannotRender(kernel_, node, "SPIR-V has no such instruction");
-    values_[node] = *result;
     return {};
   }
 
@@ -121,6 +121,10 @@ class KernelWriter {
       openBlock(range);
     } else if (range.axisKind() == AxisKind::Warp) {
       define(range, scalars_.cast(laneNumber(), dtype));
+    } else if (isBranch(range)) {
+      values_[range] = scalars_.zero(dtype);
+      const spv::Op less = dtype.isSigned() ? OpSLessThan : OpULessThan;
+      branches_[range] = beginIf(builder_, scalars_.test(less, values_[range], valueOf(range[0])));
     } else {
       const Value start = scalars_.zero(dtype);
       loops_[range] = beginLoop(builder_, scalars_, start, valueOf(range[0]), scalars_.integer(dtype, 1));
@@ -164,21 +168,35 @@ class KernelWriter {
         std::ranges::any_of(kernel_.buffers, [&](Node one) { return signature_.isExchanged(one); }));
   }
 
-  Value load(Node node) {
-    const auto read = [&] { return memories_.load(memoryOf(node[0]), valueOf(node[1]), node.dtype()); };
-    const Node gate = gateOf(node);
-    if (!gate) return read();
-    const Branch branch = beginIf(builder_, valueOf(gate));
-    const Value loaded = read();
+  /// What `access` gives where the condition holds, and else 0.
+  template <typename Access>
+  Value onlyIf(std::optional<Value> condition, Access access) {
+    if (!condition) return access();
+    const Branch branch = beginIf(builder_, *condition);
+    const Value value = access();
     const Id body = builder_.currentBlock();
     endIf(builder_, branch);
     Vectors& vectors = flavour_.vectors();
-    const Operands paths{loaded.id, body, vectors.zero(node.dtype()).id, branch.header};
-    return {builder_.compute(OpPhi, vectors.type(node.dtype()), paths), node.dtype()};
+    const Operands paths{value.id, body, vectors.zero(value.dtype).id, branch.header};
+    return {builder_.compute(OpPhi, vectors.type(value.dtype), paths), value.dtype};
   }
 
-  /// Whether this thread stores: the gate is open, and it is the first of those that have the same value.
-  std::optional<Value> storeCondition(Node node) {
+  Value load(Node node) {
+    const Node gate = gateOf(node);
+    return onlyIf(gate ? std::optional(valueOf(gate)) : std::nullopt, [&] {
+      return memories_.load(memoryOf(node[0]), valueOf(node[1]), heldType(node.dtype()));
+    });
+  }
+
+  Value atomic(Node node) {
+    return onlyIf(writeCondition(node), [&] {
+      const Id pointer = memories_.pointer(memoryOf(node[0]), valueOf(node[1]), 1);
+      return updateAtomically(flavour_, node, pointer, valuesOf(node.sources().subspan(2)));
+    });
+  }
+
+  /// Whether this thread writes: the gate is open, and it is the first of those that have the same value.
+  std::optional<Value> writeCondition(Node node) {
     std::optional<Value> condition;
     const auto require = [&](Value more) {
       condition = condition ? scalars_.test(OpLogicalAnd, *condition, more) : more;
@@ -196,7 +214,7 @@ class KernelWriter {
   void store(Node node) {
     const Value value = valueOf(node[2]);
     const std::optional<Branch> branch =
-        storeCondition(node).transform([&](Value condition) { return beginIf(builder_, condition); });
+        writeCondition(node).transform([&](Value condition) { return beginIf(builder_, condition); });
     memories_.store(memoryOf(node[0]), valueOf(node[1]), value);
     if (branch) endIf(builder_, *branch);
   }
@@ -209,7 +227,7 @@ class KernelWriter {
   Memories memories_;
   std::unordered_map<Node, Value> values_;
   std::unordered_map<Node, Loop> loops_;       ///< Of the ranges that are loops in the code.
-  std::unordered_map<Node, Branch> branches_;  ///< Of the block ranges that some threads skip.
+  std::unordered_map<Node, Branch> branches_;  ///< Of those that some threads may skip.
 };
 
 }  // namespace

@@ -14,6 +14,9 @@ using enum spv::Op;
 /// theirs.
 constexpr int64_t kMaxPrivateBytes = int64_t{512} * 1024;
 
+/// All are the operands of one instruction, after its type and its result.
+constexpr size_t kMaxTableItems = spv::OpCodeMask - 3;
+
 /// An access chain takes any integer for a signed one, which a large u8 or u16 is not.
 Value widened(Scalars& scalars, Value offset) {
   return offset.dtype.bits() < 32 ? scalars.cast(offset, kI32) : offset;
@@ -21,20 +24,22 @@ Value widened(Scalars& scalars, Value offset) {
 
 }  // namespace
 
-Result<> Memories::declare(const Signature& signature) {
-  const LinearKernel& kernel = signature.kernel;
-  for (const Node memory : kernel.locals) KS_TRY(declarePrivate(kernel, memory));
-  for (const Node memory : kernel.registers) KS_TRY(declarePrivate(kernel, memory));
+Result<> Memories::declare() {
+  const LinearKernel& kernel = signature_.kernel;
+  for (const Node memory : kernel.locals) KS_TRY(declarePrivate(memory));
+  for (const Node memory : kernel.registers) KS_TRY(declarePrivate(memory));
+  for (const Node table : kernel.tables) KS_TRY(declareTable(table));
   for (const Node memory : kernel.shared) {
     flavour_.builder().setOrigin(memory.id());
     // An array cannot be empty.
     flavour_.declareShared(memory, std::max<int64_t>(constantElements(memory).value(), 1),
-                           signature.uses.at(memory));
+                           signature_.uses.at(memory));
   }
   return {};
 }
 
-Result<> Memories::declarePrivate(const LinearKernel& kernel, Node memory) {
+Result<> Memories::declarePrivate(Node memory) {
+  const LinearKernel& kernel = signature_.kernel;
   const std::string hint = "stage it in smaller tiles of a fixed size, or in a kernel of its own";
   const std::optional<int64_t> length = constantElements(memory);
   if (!length) return cannotRender(kernel, memory, "a SPIR-V variable cannot have a run-time size", hint);
@@ -43,32 +48,62 @@ Result<> Memories::declarePrivate(const LinearKernel& kernel, Node memory) {
     return cannotRender(kernel, memory, reason, hint);
   }
   Builder& builder = flavour_.builder();
-  Scalars& scalars = flavour_.scalars();
   builder.setOrigin(memory.id());
-  const Id element = scalars.type(memory.dtype());
-  const Id array =
-      builder.type(OpTypeArray, {element, scalars.integer(kU32, std::max<int64_t>(*length, 1)).id});
-  privates_[memory] = builder.variable(spv::StorageClass::Function, array);
-  flavour_.name(privates_[memory], memory.name());
+  arrays_[memory] = {builder.variable(spv::StorageClass::Function, arrayType(memory, *length))};
+  flavour_.name(arrays_[memory].variable, memory.name());
   return {};
+}
+
+/// A shader has no constant memory. Its driver finds that nothing writes the variable.
+Result<> Memories::declareTable(Node table) {
+  const Nodes items = table[1].sources();
+  if (items.size() > kMaxTableItems) {
+    return cannotRender(signature_.kernel, table,
+                        fmt::format("it has {} elements, and SPIR-V allows {}", items.size(), kMaxTableItems),
+                        "pass the values as an input");
+  }
+  Builder& builder = flavour_.builder();
+  Scalars& scalars = flavour_.scalars();
+  builder.setOrigin(table.id());
+  Operands constants;
+  for (const Node item : items) {
+    constants.append(
+        (item.dtype().isBool() ? scalars.integer(kU8, item.integer()) : scalars.constant(item)).id);
+  }
+  if (items.empty()) constants.append(scalars.zero(stored(table)).id);
+  const bool isShader = scalars.dialect() == Dialect::Shader;
+  const auto storage = isShader ? spv::StorageClass::Private : spv::StorageClass::UniformConstant;
+  const Id type = arrayType(table, std::ssize(items));
+  const Id variable =
+      builder.variable(storage, type, {builder.constant(OpConstantComposite, type, constants)});
+  if (!isShader) builder.decorate(variable, {spv::Decoration::Constant});
+  flavour_.name(variable, memoryName(table));
+  arrays_[table] = {variable, storage};
+  return {};
+}
+
+Id Memories::arrayType(Node memory, int64_t length) {
+  const Id element = flavour_.scalars().type(stored(memory));
+  return flavour_.builder().type(OpTypeArray, {element, flavour_.word(std::max<int64_t>(length, 1))});
 }
 
 /// A driver keeps a thread's own arrays in registers, where a vector would gain nothing.
 bool Memories::movesAtOnce(Node memory, int lanes) const {
-  return privates_.contains(memory) ? lanes == 1 : flavour_.movesAtOnce(memory, lanes);
+  if (arrays_.contains(memory) || signature_.uses.at(memory).hasAtomics) return lanes == 1;
+  return flavour_.movesAtOnce(memory, lanes);
 }
 
 Id Memories::pointer(Node memory, Value offset, int lanes) {
   offset = widened(flavour_.scalars(), offset);
-  if (!privates_.contains(memory)) return flavour_.pointer(memory, offset, lanes);
+  if (!arrays_.contains(memory)) return flavour_.pointer(memory, offset, stored(memory).withLanes(lanes));
+  const Array& array = arrays_.at(memory);
   Builder& builder = flavour_.builder();
-  const Id type = builder.pointerTo(spv::StorageClass::Function, flavour_.scalars().type(memory.dtype()));
-  return builder.compute(OpAccessChain, type, {privates_.at(memory), offset.id});
+  const Id type = builder.pointerTo(array.storage, flavour_.scalars().type(stored(memory)));
+  return builder.compute(OpAccessChain, type, {array.variable, offset.id});
 }
 
 Operands Memories::accessOperands(Node memory, int lanes) const {
-  return privates_.contains(memory) ? Operands()
-                                    : flavour_.accessOperands(storedType(memory).withLanes(lanes));
+  return arrays_.contains(memory) ? Operands() : flavour_.accessOperands(stored(memory).withLanes(lanes));
 }
 
 Value Memories::offsetOfLane(Value offset, int lane) {
@@ -86,11 +121,11 @@ Value Memories::load(Node memory, Value offset, DType dtype) {
     }
     return flavour_.vectors().pack(lanes);
   }
-  const DType stored = storedType(memory).withLanes(dtype.lanes);
+  const DType moved = stored(memory).withLanes(dtype.lanes);
   const Id from = pointer(memory, offset, dtype.lanes);
-  const Id loaded = flavour_.builder().compute(OpLoad, flavour_.vectors().type(stored),
+  const Id loaded = flavour_.builder().compute(OpLoad, flavour_.vectors().type(moved),
                                                {from, accessOperands(memory, dtype.lanes)});
-  return dtype.isVector() ? Value{loaded, dtype} : flavour_.scalars().cast({loaded, stored}, dtype);
+  return dtype.isVector() ? Value{loaded, dtype} : flavour_.scalars().bitcast({loaded, moved}, dtype);
 }
 
 void Memories::store(Node memory, Value offset, Value value) {
@@ -102,9 +137,8 @@ void Memories::store(Node memory, Value offset, Value value) {
     }
     return;
   }
-  const Value stored = lanes > 1 ? value : flavour_.scalars().cast(value, storedType(memory));
-  flavour_.builder().emit(OpStore,
-                          {pointer(memory, offset, lanes), stored.id, accessOperands(memory, lanes)});
+  const Value moved = lanes > 1 ? value : flavour_.scalars().bitcast(value, stored(memory));
+  flavour_.builder().emit(OpStore, {pointer(memory, offset, lanes), moved.id, accessOperands(memory, lanes)});
 }
 
 }  // namespace ks::spirv

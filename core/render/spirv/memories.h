@@ -7,23 +7,34 @@ namespace ks::spirv {
 
 class Memories {
  public:
-  explicit Memories(Flavour& flavour) : flavour_(flavour) {}
+  Memories(Flavour& flavour, const Signature& signature) : flavour_(flavour), signature_(signature) {}
 
   /// Declares all that is not a buffer. This must come first in the kernel's first block.
-  Result<> declare(const Signature& signature);
+  Result<> declare();
 
   Value load(Node memory, Value offset, DType dtype);
   void store(Node memory, Value offset, Value value);
+  /// To so many neighbouring elements, in the dtype that they are stored in.
+  Id pointer(Node memory, Value offset, int lanes);
 
  private:
-  Result<> declarePrivate(const LinearKernel& kernel, Node memory);
+  /// A memory that both flavours index alike: a table, or one of a thread's own.
+  struct Array {
+    Id variable = 0;
+    spv::StorageClass storage = spv::StorageClass::Function;
+  };
+
+  Result<> declarePrivate(Node memory);
+  Result<> declareTable(Node table);
+  Id arrayType(Node memory, int64_t length);
+  [[nodiscard]] DType stored(Node memory) const { return signature_.uses.at(memory).stored; }
   [[nodiscard]] bool movesAtOnce(Node memory, int lanes) const;
-  Id pointer(Node memory, Value offset, int lanes);
   [[nodiscard]] Operands accessOperands(Node memory, int lanes) const;
   Value offsetOfLane(Value offset, int lane);
 
   Flavour& flavour_;
-  std::unordered_map<Node, Id> privates_;  ///< The variable of each memory of one thread's own.
+  const Signature& signature_;
+  std::unordered_map<Node, Array> arrays_;
 };
 
 }  // namespace ks::spirv

@@ -33,7 +33,8 @@ class KernelFlavour final : public Flavour {
   void beginEntryPoint(const Signature& signature) override {
     const LinearKernel& kernel = signature.kernel;
     Operands types;
-    for (const Node buffer : kernel.buffers) types.append(pointerType(buffer, 1));
+    for (const Node buffer : kernel.buffers)
+      types.append(pointerType(buffer, signature.uses.at(buffer).stored));
     types.words.insert(types.words.end(), kernel.variables.size(), scalars().type(kI64));
     openFunction(signature.symbol, types);
     for (const Node buffer : kernel.buffers) declareParameter(buffer, signature.uses.at(buffer));
@@ -58,8 +59,8 @@ class KernelFlavour final : public Flavour {
 
   Value size(size_t position) override { return sizes_.at(position); }
 
-  void declareShared(Node memory, int64_t length, const MemoryUse& /*use*/) override {
-    const Id array = builder().type(OpTypeArray, {scalars().type(storedType(memory)), word(length)});
+  void declareShared(Node memory, int64_t length, const MemoryUse& use) override {
+    const Id array = builder().type(OpTypeArray, {scalars().type(use.stored), word(length)});
     const Id variable = builder().variable(StorageClass::Workgroup, array);
     builder().decorate(variable, {Decoration::Alignment, kWidestAccessBytes});
     name(variable, memory.name());
@@ -68,13 +69,14 @@ class KernelFlavour final : public Flavour {
 
   [[nodiscard]] bool movesAtOnce(Node /*memory*/, int /*lanes*/) const override { return true; }
 
-  Id pointer(Node memory, Value offset, int lanes) override {
+  Id pointer(Node memory, Value offset, DType pointee) override {
     // The first step of the chain is pointer arithmetic. Shared memory is an array, and stays at its start.
     Operands path{bases_.at(memory)};
     if (!isBuffer(memory)) path.append(scalars().zero(kI64).id);
     path.append(scalars().cast(offset, kI64).id);
-    const Id first = builder().compute(OpInBoundsPtrAccessChain, pointerType(memory, 1), path);
-    return lanes == 1 ? first : builder().compute(OpBitcast, pointerType(memory, lanes), {first});
+    const Id first =
+        builder().compute(OpInBoundsPtrAccessChain, pointerType(memory, pointee.element()), path);
+    return pointee.isVector() ? builder().compute(OpBitcast, pointerType(memory, pointee), {first}) : first;
   }
 
   [[nodiscard]] Operands accessOperands(DType stored) const override {
@@ -82,10 +84,11 @@ class KernelFlavour final : public Flavour {
   }
 
   /// Only Intel's extensions let a kernel choose its subgroups' size, so it may as well use their shuffle.
-  Value shuffleXor(Value bits, uint32_t mask) override {
+  Value shuffle(Value bits, OtherLane lane) override {
     builder().require("SPV_INTEL_subgroups");
     builder().require(Capability::SubgroupShuffleINTEL);
-    return scalars().compute(OpSubgroupShuffleXorINTEL, kU32, {bits.id, word(mask)});
+    return scalars().compute(lane.isMask ? OpSubgroupShuffleXorINTEL : OpSubgroupShuffleINTEL, kU32,
+                             {bits.id, lane.number.id});
   }
 
   void barrier(bool ordersBuffers) override {
@@ -110,14 +113,14 @@ class KernelFlavour final : public Flavour {
                        {Decoration::LinkageAttributes, linkageName(which), spv::LinkageType::Import});
   }
 
-  Id pointerType(Node memory, int lanes) {
+  Id pointerType(Node memory, DType pointee) {
     return builder().pointerTo(isBuffer(memory) ? StorageClass::CrossWorkgroup : StorageClass::Workgroup,
-                               vectors().type(storedType(memory).withLanes(lanes)));
+                               vectors().type(pointee));
   }
 
   void declareParameter(Node buffer, const MemoryUse& use) {
     builder().setOrigin(buffer.id());
-    const Id parameter = builder().compute(OpFunctionParameter, pointerType(buffer, 1), {});
+    const Id parameter = builder().compute(OpFunctionParameter, pointerType(buffer, use.stored), {});
     name(parameter, buffer.name());
     bases_[buffer] = parameter;
     // NoAlias on memory that is written would let a compiler move its accesses across a barrier.

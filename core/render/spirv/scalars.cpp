@@ -1,13 +1,14 @@
 #include "render/spirv/scalars.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/OpenCL.std.h>
 
 #include "ir/diagnostic.h"
+#include "ir/floats.h"
+#include "render/forms.h"
 
 namespace ks::spirv {
 namespace {
@@ -91,15 +92,6 @@ Operands literal(uint64_t bits, int width) {
 
 }  // namespace
 
-DType unsignedOfWidth(int bits) {
-  switch (bits) {
-    case 8: return kU8;
-    case 16: return {Scalar::U16};
-    case 32: return kU32;
-    default: return kU64;
-  }
-}
-
 Id Scalars::type(DType dtype) {
   ensure(!dtype.isVector() && !dtype.isVoid(), "only scalars have a SPIR-V type");
   if (dtype.isBool()) return builder_.type(OpTypeBool);
@@ -119,14 +111,19 @@ Value Scalars::integer(DType dtype, int64_t value) {
   const Id id = type(dtype);
   if (dtype.isBool()) return {builder_.constant(value != 0 ? OpConstantTrue : OpConstantFalse, id), dtype};
   // A narrow literal fills its word with its sign if its type has one, and else with zeros.
-  const int64_t bits = wrapInteger(hasSign(dtype) ? dtype : unsignedOfWidth(dtype.bits()), value);
+  const int64_t bits = wrapInteger(hasSign(dtype) ? dtype : bitsOf(dtype), value);
   return {builder_.constant(OpConstant, id, literal(bits, dtype.bits())), dtype};
 }
 
 Value Scalars::real(DType dtype, double value) {
-  const uint64_t bits =
-      dtype == kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+  const uint64_t bits = encodeFloat(dtype.scalar, value);
   return {builder_.constant(OpConstant, type(dtype), literal(bits, dtype.bits())), dtype};
+}
+
+Value Scalars::constant(Node node) {
+  const DType dtype = heldType(node.dtype().element());
+  return dtype.isFloat() ? real(dtype, node.real())
+                         : integer(dtype, static_cast<int64_t>(constantBits(node)));
 }
 
 Value Scalars::compute(spv::Op op, DType dtype, const Operands& operands) {
@@ -137,17 +134,20 @@ Value Scalars::select(Value condition, Value a, Value b) {
   return compute(OpSelect, a.dtype, {condition.id, a.id, b.id});
 }
 
-std::optional<Value> Scalars::elementwise(Node node, std::span<const Value> sources) {
+Value Scalars::elementwise(Node node, std::span<const Value> sources) {
   const Value a = sources[0];
   const Op op = node.op();
-  if (op == Op::Cast) return cast(a, node.dtype());
-  if (op == Op::Bitcast) return bitcast(a, node.dtype());
+  if (op == Op::Cast) return cast(a, heldType(node.dtype()));
+  if (op == Op::Bitcast) return bitcast(a, heldType(node.dtype()));
   if (op == Op::Where) return select(a, sources[1], sources[2]);
   if (op == Op::TMod) return remainder(node, a, sources[1]);
   if (op == Op::Abs && a.dtype.isUnsigned()) return a;
   if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
+  if (op == Op::Sqrt && a.dtype == kF32 && dialect_ == Dialect::Shader) return rootKeepingDenormals(a);
 
-  return fromTables(op, sources);
+  const std::optional<Value> result = fromTables(op, sources);
+  ensure(result.has_value(), "the SPIR-V renderer knows every elementwise op that reaches it");
+  return *result;
 }
 
 std::optional<Value> Scalars::fromTables(Op op, std::span<const Value> sources) {
@@ -170,8 +170,7 @@ std::optional<Value> Scalars::fromLibrary(Op op, DType dtype, const Operands& ar
   const uint32_t function =
       isShader ? uint32_t{spell(kShaderFunctions, op, dtype)} : uint32_t{spell(kKernelFunctions, op, dtype)};
   if (function == 0) return std::nullopt;
-  return compute(OpExtInst, dtype,
-                 {builder_.import(isShader ? "GLSL.std.450" : "OpenCL.std"), function, arguments});
+  return compute(OpExtInst, dtype, {builder_.import(library()), function, arguments});
 }
 
 Value Scalars::combine(Op combiner, Value a, Value b) {
@@ -181,6 +180,19 @@ Value Scalars::combine(Op combiner, Value a, Value b) {
   // The libraries' own float `max` and `min` drop a NaN.
   const Value isBetter = test(isMax ? OpFOrdLessThan : OpFOrdGreaterThan, a, b);
   return select(test(OpLogicalOr, isBetter, test(OpFUnordNotEqual, b, b)), b, a);
+}
+
+/// Elsewhere a flushed denormal is a tiny error, but its root is an ordinary number. Its bits are the integer
+/// n with x = n * 2^-149, so that the root is sqrt(2 n) * 2^-75.
+Value Scalars::rootKeepingDenormals(Value x) {
+  const auto apply = [&](Op op, std::initializer_list<Value> sources) { return *fromTables(op, sources); };
+  const Value bits = bitcast(x, kU32);
+  const Value magnitude = apply(Op::And, {bits, integer(kU32, 0x7fff'ffff)});
+  const Value isTiny = apply(Op::Lt, {magnitude, integer(kU32, 1 << formatOf(Scalar::F32).fractionBits)});
+  const Value doubled = bitcast(cast(apply(Op::Add, {magnitude, magnitude}), kF32), kU32);
+  const Value withSign = bitcast(apply(Op::Or, {doubled, apply(Op::Xor, {bits, magnitude})}), kF32);
+  const Value root = apply(Op::Sqrt, {select(isTiny, withSign, x)});
+  return apply(Op::Mul, {root, select(isTiny, real(kF32, 0x1p-75), real(kF32, 1))});
 }
 
 Value Scalars::orderBools(Op op, Value a, Value b) {
@@ -216,7 +228,7 @@ Value Scalars::resize(Value x, DType to) {
   const bool addsZeros = x.dtype.isUnsigned() && x.dtype.bits() < to.bits();
   if (!addsZeros) return compute(OpSConvert, to, {x.id});
   // The result of OpUConvert must be unsigned.
-  return bitcast(compute(OpUConvert, unsignedOfWidth(to.bits()), {x.id}), to);
+  return bitcast(compute(OpUConvert, bitsOf(to), {x.id}), to);
 }
 
 /// Converting a float that does not fit is undefined, so only those that do are converted.

@@ -11,16 +11,13 @@ namespace ks::spirv {
 /// SPIR-V's names for what Vulkan runs, and for what OpenCL and Level Zero run.
 enum class Dialect : uint8_t { Shader, Kernel };
 
+/// Its dtype is never a narrow float: see `heldType`.
 struct Value {
   Id id = 0;
   DType dtype;
 };
 
 inline constexpr DType kU8{Scalar::U8};
-inline constexpr DType kU32{Scalar::U32};
-inline constexpr DType kU64{Scalar::U64};
-
-DType unsignedOfWidth(int bits);
 
 class Scalars {
  public:
@@ -33,9 +30,16 @@ class Scalars {
   Value integer(DType dtype, int64_t value);
   Value real(DType dtype, double value);
   Value zero(DType dtype) { return dtype.isFloat() ? real(dtype, 0) : integer(dtype, 0); }
+  /// One lane of a `const`.
+  Value constant(Node node);
 
-  /// An elementwise node, given the values of its sources. None if `decompose` should have removed it.
-  std::optional<Value> elementwise(Node node, std::span<const Value> sources);
+  /// The name of the dialect's set of extended instructions.
+  [[nodiscard]] std::string_view library() const {
+    return dialect_ == Dialect::Shader ? "GLSL.std.450" : "OpenCL.std";
+  }
+
+  /// An elementwise node, given the values of its sources.
+  Value elementwise(Node node, std::span<const Value> sources);
   /// One step of a reduction: `add`, `mul`, `max` or `min` in any dtype that has it.
   Value combine(Op combiner, Value a, Value b);
   Value cast(Value x, DType to);
@@ -53,6 +57,7 @@ class Scalars {
   [[nodiscard]] bool hasSign(DType dtype) const { return dtype.isSigned() && dialect_ == Dialect::Shader; }
   Value resize(Value x, DType to);
   Value saturate(Value x, DType to);
+  Value rootKeepingDenormals(Value x);
   Value remainder(Node node, Value a, Value b);
   Value orderBools(Op op, Value a, Value b);
   std::optional<Value> fromTables(Op op, std::span<const Value> sources);

@@ -46,7 +46,7 @@ class ShaderFlavour final : public Flavour {
 
   /// Shared memory has just one type, so its elements are the widest vectors that it is accessed by.
   void declareShared(Node memory, int64_t length, const MemoryUse& use) override {
-    const DType stored = storedType(memory);
+    const DType stored = use.stored;
     const int lanes = use.lanes.empty() || stored.bits() < 32 ? 1 : *use.lanes.rbegin();
     const Id element = vectors().type(stored.withLanes(lanes));
     const Id array = builder().type(OpTypeArray, {element, word((length + lanes - 1) / lanes)});
@@ -58,8 +58,8 @@ class ShaderFlavour final : public Flavour {
     return isBuffer(memory) || lanes == 1 || lanes == shared_.at(memory).lanes;
   }
 
-  Id pointer(Node memory, Value offset, int lanes) override {
-    const DType pointee = storedType(memory).withLanes(lanes);
+  Id pointer(Node memory, Value offset, DType pointee) override {
+    const int lanes = pointee.lanes;
     if (isBuffer(memory)) {
       const Id view = views_.at({memory.id(), lanes});
       return chain(StorageClass::StorageBuffer, pointee, {view, word(0), vectorAt(offset, lanes)});
@@ -75,10 +75,10 @@ class ShaderFlavour final : public Flavour {
 
   [[nodiscard]] Operands accessOperands(DType /*stored*/) const override { return {}; }
 
-  Value shuffleXor(Value bits, uint32_t mask) override {
+  Value shuffle(Value bits, OtherLane lane) override {
     builder().require(Capability::GroupNonUniformShuffle);
-    return scalars().compute(OpGroupNonUniformShuffleXor, kU32,
-                             {word(spv::Scope::Subgroup), bits.id, word(mask)});
+    return scalars().compute(lane.isMask ? OpGroupNonUniformShuffleXor : OpGroupNonUniformShuffle, kU32,
+                             {word(spv::Scope::Subgroup), bits.id, lane.number.id});
   }
 
   void barrier(bool ordersBuffers) override {
@@ -117,8 +117,7 @@ class ShaderFlavour final : public Flavour {
   /// A pointer cannot be cast, but several variables can share a binding: one for each width of access.
   void declareView(const Signature& signature, Node buffer, uint32_t binding, int lanes) {
     const MemoryUse& use = signature.uses.at(buffer);
-    const Id view =
-        builder().variable(StorageClass::StorageBuffer, blockOf(storedType(buffer).withLanes(lanes)));
+    const Id view = builder().variable(StorageClass::StorageBuffer, blockOf(use.stored.withLanes(lanes)));
     builder().decorate(view, {Decoration::DescriptorSet, 0U});
     builder().decorate(view, {Decoration::Binding, binding});
     if (!use.isWritten) builder().decorate(view, {Decoration::NonWritable});

@@ -1,9 +1,10 @@
 #include "render/spirv/spirv.h"
 
-#include "render/spirv/disassemble.h"
 #include "render/spirv/kernel.h"
 #include "render/spirv/opencl.h"
+#include "render/spirv/raw.h"
 #include "render/spirv/shader.h"
+#include "render/spirv/tools.h"
 
 namespace ks {
 
@@ -23,7 +24,9 @@ Result<Code> renderSpirv(const Program& program, const Target& target) {
     const LinearKernel empty{.kernel = program.root};
     KS_TRY(spirv::writeKernel(*flavour, {empty, "nothing"}));
   }
-  Code code = spirv::disassemble(flavour->finish());
+  spirv::Binary module = flavour->finish();
+  KS_TRY(spirv::validateRawCode(program, module, flavour->scalars().dialect()));
+  Code code = spirv::disassemble(std::move(module));
   code.entries = std::move(entries);
   return code;
 }

@@ -30,13 +30,13 @@ Value Vectors::lane(Value vector, int position) {
   if (!isPacked(element)) return component;
   const Value shift = scalars_.integer(kU32, int64_t{position % together} * element.bits());
   const Value low = scalars_.compute(OpShiftRightLogical, kU32, {component.id, shift.id});
-  return scalars_.cast(scalars_.cast(low, unsignedOfWidth(element.bits())), element);
+  return scalars_.cast(scalars_.cast(low, bitsOf(element)), element);
 }
 
 Value Vectors::packWord(std::span<const Value> lanes) {
   const int bits = lanes[0].dtype.bits();
   const auto widened = [&](Value lane) {
-    return scalars_.cast(scalars_.cast(lane, unsignedOfWidth(bits)), kU32);
+    return scalars_.cast(scalars_.cast(lane, bitsOf(lane.dtype)), kU32);
   };
   Value word = widened(lanes[0]);
   for (int64_t i = 1; i < std::ssize(lanes); ++i) {

@@ -133,6 +133,8 @@ class Builder {
 
   /// Declares an array in shared or local memory, aligned for any vector.
   Address array(StateSpace space, std::string_view name, int64_t bytes);
+  /// Declares an array in global memory that holds these bits, each item in `itemBytes`.
+  Address table(std::span<const uint64_t> items, int itemBytes);
   /// `index * stride` bytes on from `array`.
   Address element(const Address& array, const Value& index, int stride);
   /// A load whose guard is false gives 0.
@@ -154,9 +156,10 @@ class Builder {
   void barrier();
   void warpBarrier();
   void fence(Scope scope);
-  /// These return the value that was there before.
-  Value atomic(Atomic operation, const Address& address, const Value& value);
-  Value compareAndSwap(const Address& address, const Value& expected, const Value& value);
+  /// These return the value that was there before, or 0 if the guard is false.
+  Value atomic(Atomic operation, const Address& address, const Value& value, const Guard& guard = {});
+  Value compareAndSwap(const Address& address, const Value& expected, const Value& value,
+                       const Guard& guard = {});
   /// Another lane's `value`. `lane` is a lane, a distance or a mask. The whole warp must take part.
   Value shuffle(Shuffle mode, const Value& value, const Value& lane);
 
@@ -175,6 +178,8 @@ class Builder {
   /// `opcode.TYPE result, operands...`, where TYPE is that of the operands and of the new register.
   Value compute(std::string_view opcode, bool (*isAllowed)(Type), Operands operands);
   Value produce(Type type, std::string_view opcode, Operands operands);
+  /// A register for the result of an instruction that may not run.
+  Value resultUnder(const Guard& guard, Type type);
   void write(const Guard& guard, std::string_view opcode, Operands first, Operands rest = {});
   void noteOpcode(std::string_view opcode);
   void writeKernel(std::string_view entry, CodeWriter& out) const;

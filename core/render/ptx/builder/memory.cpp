@@ -72,6 +72,25 @@ Address Builder::array(StateSpace space, std::string_view name, int64_t bytes) {
   return {space, produce(type, typed("mov", type), {word(symbol)})};
 }
 
+Address Builder::table(std::span<const uint64_t> items, int itemBytes) {
+  constexpr size_t kItemsInLine = 8;
+  ensure(!items.empty(), "a table is not empty");
+  std::string list;
+  for (size_t i = 0; const uint64_t item : items) {
+    if (i > 0) list += ',';
+    list += i++ % kItemsInLine == 0 ? "\n    " : " ";
+    list += fmt::format("{:#x}", item & (~uint64_t{0} >> (64 - 8 * itemBytes)));
+  }
+  const std::string symbol = symbols_.claim("table");
+  arrays_.line("  .global .align {} .b{} {}[{}] = {{{}}};", kWidestVectorBytes, 8 * itemBytes, symbol,
+               items.size(), list);
+  return {StateSpace::ReadOnly, produce(Type::U64, "mov.u64", {word(symbol)})};
+}
+
+Value Builder::resultUnder(const Guard& guard, Type type) {
+  return guard ? copy(zeroOf(type)) : newRegister(type);
+}
+
 Address Builder::element(const Address& array, const Value& index, int stride) {
   need(isInteger(index.type) && bytes(index.type) >= 4, "address", {index});
   const Value steps = bytes(index.type) > bytes(array.base.type) ? convert(Type::U32, index) : index;
@@ -93,7 +112,7 @@ std::vector<Value> Builder::loadVector(Type type, int count, const Address& addr
   const std::string opcode = access("ld", address.space, type, count);
   need(isAccessible(type, count), opcode, {{type}});
   std::vector<Value> values;
-  for (int i = 0; i < count; ++i) values.push_back(guard ? copy(zeroOf(type)) : newRegister(type));
+  for (int i = 0; i < count; ++i) values.push_back(resultUnder(guard, type));
   write(guard, opcode, {braced(values), bracketed(address)});
   return values;
 }
@@ -139,22 +158,26 @@ void Builder::fence(Scope scope) {
   write({}, fmt::format("fence.acq_rel.{}", kScopes[std::to_underlying(scope)]), {});
 }
 
-Value Builder::atomic(Atomic operation, const Address& address, const Value& value) {
+Value Builder::atomic(Atomic operation, const Address& address, const Value& value, const Guard& guard) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch"});
   const std::string opcode =
       fmt::format("atom.{}.{}", nameOf(address.space), kNames[std::to_underlying(operation)]);
   const std::optional<Type> type = atomicType(operation, value.type);
   need(type && hasAtomics(address.space), opcode, {value});
-  return produce(value.type, typed(opcode, *type), {bracketed(address), inRegister(value)});
+  Value old = resultUnder(guard, value.type);
+  write(guard, typed(opcode, *type), {old, bracketed(address), inRegister(value)});
+  return old;
 }
 
-Value Builder::compareAndSwap(const Address& address, const Value& expected, const Value& value) {
+Value Builder::compareAndSwap(const Address& address, const Value& expected, const Value& value,
+                              const Guard& guard) {
   const std::string opcode = fmt::format("atom.{}.cas", nameOf(address.space));
   const std::optional<Type> type = atomicType(Atomic::Exchange, value.type);
   need(type && expected.type == value.type && hasAtomics(address.space), opcode, {expected, value});
-  return produce(value.type, typed(opcode, *type),
-                 {bracketed(address), inRegister(expected), inRegister(value)});
+  Value old = resultUnder(guard, value.type);
+  write(guard, typed(opcode, *type), {old, bracketed(address), inRegister(expected), inRegister(value)});
+  return old;
 }
 
 Value Builder::shuffle(Shuffle mode, const Value& value, const Value& lane) {

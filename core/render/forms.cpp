@@ -1,0 +1,35 @@
+#include "render/forms.h"
+
+#include <algorithm>
+
+#include "ir/build.h"
+#include "ir/floats.h"
+
+namespace ks {
+
+DType heldType(DType dtype) { return dtype.isNarrowFloat() ? bitsOf(dtype) : dtype; }
+
+uint64_t constantBits(Node constant) {
+  const DType dtype = constant.dtype();
+  return dtype.isFloat() ? encodeFloat(dtype.scalar, constant.real())
+                         : static_cast<uint64_t>(constant.integer());
+}
+
+std::optional<int64_t> constantElements(Node memory) {
+  constexpr int64_t kPlenty = int64_t{1} << 31;
+  int64_t count = 1;
+  for (const Node extent : memory.shape().sources()) {
+    if (!extent.asInteger()) return std::nullopt;
+    count = std::min(count * std::clamp<int64_t>(extent.integer(), 0, kPlenty), kPlenty);
+  }
+  return count;
+}
+
+std::string_view memoryName(Node memory) {
+  const Node definition = memoryOf(memory);
+  return definition.is(Op::Table) ? "table" : definition.name();
+}
+
+bool isBranch(Node range) { return range.axisKind() == AxisKind::Loop && range[0].bounds().hi <= 1; }
+
+}  // namespace ks

@@ -1,0 +1,38 @@
+/// What stands in the module beside the kernels: their tables, and their raw code.
+
+#include <fmt/ranges.h>
+
+#include "render/llvm/function.h"
+#include "render/raw.h"
+
+namespace ks::llvm_ir {
+
+void defineTable(CodeWriter& module, Node table, std::string_view symbol) {
+  constexpr size_t kItemsInLine = 8;
+  const DType stored = storageType(table.dtype());
+  std::string items;
+  for (size_t i = 0; const Node item : table[1].sources()) {
+    if (i > 0) items += ',';
+    items += i++ % kItemsInLine == 0 ? "\n    " : " ";
+    items += format_as(item.dtype().isBool() ? integerConstant(stored, item.integer()) : constant(item));
+  }
+  module.attributeTo(table);
+  module.line("@{} = private unnamed_addr constant [{} x {}] [{}], align 64\n", symbol, table[1].size(),
+              typeName(stored), items);
+}
+
+/// In a function of its own, the code's registers and labels cannot clash with the kernel's.
+void defineRaw(CodeWriter& module, Node raw, std::string_view symbol) {
+  std::vector<std::string> names{"%raw.result"};
+  std::vector<Value> parameters;
+  for (const Node operand : raw.sources()) {
+    names.push_back(fmt::format("%raw.{}", names.size()));
+    parameters.emplace_back(operand.dtype(), names.back());
+  }
+  const std::string type = typeName(raw.dtype());
+  module.attributeTo(raw);
+  module.line("define private {} @{}({}) alwaysinline #0 {{", type, symbol, fmt::join(parameters, ", "));
+  module.line("entry:\n  {}\n  ret {} {}\n}}\n", fillIn(raw, names), type, names[0]);
+}
+
+}  // namespace ks::llvm_ir
