@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "workspace/formats.h"
+#include "workspace/input_files.h"
 #include "workspace/words.h"
 
 namespace ks::app {
@@ -44,8 +45,8 @@ class Parser {
     }
     KS_TRY(checkSubcommandName());
     KS_TRY(checkWindowOptions());
-    KS_TRY(assign(inputs_, invocation_.options.inputs));
-    KS_TRY(assign(values_, invocation_.options.values));
+    KS_TRY(assign(inputs_, splitInput, invocation_.options.inputs));
+    KS_TRY(assign(values_, splitAssignment, invocation_.options.values));
     KS_TRY(readNumbers());
     if (schedule_->count() > 0) invocation_.options.schedule = scheduleText_;
     return invocation_;
@@ -61,7 +62,7 @@ class Parser {
           ->group("Shared options");
     };
     add("--kernel", options.kernel, "NAME", "The function to use, if not the file's last");
-    add("--in", inputs_, "NAME=PATH", "Take an input from a .npy file");
+    add("--in", inputs_, "NAME=PATH", "Take an input from a .npy or .npz file, or all from a .npz");
     add("--set", values_, "NAME=VALUE", "Override a constant, or bind a run-time size");
     add("--device", options.device, "DEVICE", "Where to run: one that `devices` lists, or ssh://HOST/DEVICE");
     add("--target", options.target, "TARGET", "What to generate code for: host, x86-64-v3, sm_80, vulkan...");
@@ -185,9 +186,10 @@ class Parser {
     return {};
   }
 
-  static Result<> assign(const std::vector<std::string>& texts, std::map<std::string, std::string>& values) {
+  static Result<> assign(const std::vector<std::string>& texts, decltype(splitAssignment) split,
+                         std::map<std::string, std::string>& values) {
     for (const std::string& text : texts) {
-      const auto assignment = splitAssignment(text);
+      const auto assignment = split(text);
       KS_TRY(assignment);
       values[assignment->first] = assignment->second;
     }

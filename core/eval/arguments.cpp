@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/ranges.h>
 
@@ -43,6 +44,7 @@ class SizeEvaluator {
     if (const auto bound = sizes_.find(node.name()); node.is(Op::DefineVar) && bound != sizes_.end()) {
       return bound->second;
     }
+    if (node.is(Op::Bind)) return cells_[node[0]];
     if (node.is(Op::Pick) && node[0].is(Op::Tuple)) return cells_[node[0][node.integer()]];
     if (!isElementwise(node.op())) return std::nullopt;
     std::vector<eval::Cell> sources;
@@ -89,10 +91,11 @@ Result<> checkSize(Node variable, const Sizes& sizes) {
 Result<> checkSizes(const Program& program, Nodes nodes, const Sizes& sizes) {
   SizeEvaluator evaluator(sizes);
   std::map<std::pair<std::string_view, NodeId>, double> bytes;  // A param may be listed twice.
+  const std::unordered_set<Node> outputs(std::from_range, program.root.sources());
   for (const Node node : nodes) {
     if (node.is(Op::DefineVar)) KS_TRY(checkSize(node, sizes));
     const bool isMain = node.is(Op::Param) || node.is(Op::Buffer);
-    const bool isOutput = node.shape() && std::ranges::contains(program.root.sources(), node);
+    const bool isOutput = node.shape() && outputs.contains(node);
     if (!isMain && !isOutput && !isMovement(node.op()) && !node.is(Op::Arange)) continue;
     const std::optional<Shape> shape = evaluator.shape(node.shape());
     if (!shape && !isMain && !isOutput) continue;
@@ -154,12 +157,15 @@ Result<> checkNames(const Program& program, const NamedArrays& given) {
   return {};
 }
 
+/// The size that an extent is, through any `bind`.
+Node unbound(Node extent) { return extent.is(Op::Bind) ? extent[0] : extent; }
+
 /// Binds the sizes in a param's shape to the extents of its array. `setBy` remembers which input bound each.
 Result<> bindSizes(Node param, const Array& array, Sizes& sizes, std::map<std::string_view, Node>& setBy) {
   if (!hasDType(array, param) || array.shape.size() != param.shape().size())
     return wrongType(param, array, {});
   for (size_t axis = 0; axis < array.shape.size(); ++axis) {
-    const Node size = param.shape()[axis];
+    const Node size = unbound(param.shape()[axis]);
     if (!size.is(Op::DefineVar)) continue;
     const auto [bound, isNew] = sizes.emplace(size.name(), array.shape[axis]);
     if (isNew) setBy[size.name()] = param;
@@ -177,7 +183,7 @@ Result<> bindSizes(Node param, const Array& array, Sizes& sizes, std::map<std::s
 void suggestSizes(Node param, const Array& initial, Sizes& sizes) {
   const Nodes extents = param.shape().sources();
   for (size_t back = 1; back <= std::min(extents.size(), initial.shape.size()); ++back) {
-    const Node size = extents[extents.size() - back];
+    const Node size = unbound(extents[extents.size() - back]);
     if (size.is(Op::DefineVar)) sizes.emplace(size.name(), initial.shape[initial.shape.size() - back]);
   }
 }
@@ -223,10 +229,14 @@ Result<Arguments> makeArguments(const Program& program, NamedArrays given, uint6
       missing.push_back(&input);
     }
   }
+  const std::vector<Node> nodes = nodesOf(program);
+  for (const Node node : nodes) {
+    if (node.is(Op::Bind)) arguments.sizes.emplace(node[0].name(), node[1].integer());
+  }
   for (const Input* input : missing) {
     if (input->initial) suggestSizes(input->param, *input->initial, arguments.sizes);
   }
-  KS_TRY(checkSizes(program, nodesOf(program), arguments.sizes));
+  KS_TRY(checkSizes(program, nodes, arguments.sizes));
   try {
     for (const Input* input : missing) {
       Result<Array> value = valueFor(*input, arguments.sizes, seed);

@@ -1,8 +1,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TreeSitter REQUIRED IMPORTED_TARGET GLOBAL tree-sitter)
+find_package(ZLIB REQUIRED GLOBAL)
 find_program(TREE_SITTER tree-sitter REQUIRED)
 
-ks_library(syntax small USES ks_ir ks_grammars PkgConfig::TreeSitter)
+ks_library(syntax small USES ks_ir ks_grammars PkgConfig::TreeSitter ZLIB::ZLIB)
 add_library(ks_grammars STATIC)
 
 # grammars/NAME/grammar.js becomes the C function tree_sitter_NAME, and the highlights.scm beside it

@@ -31,18 +31,24 @@ std::unexpected<Diagnostic> cannot(std::string_view verb, const fs::path& path, 
   return failOn(path.string(), fmt::format("cannot {} the file: {}", verb, cause));
 }
 
-/// Reads to the end instead of asking for the size, so that pipes work.
+/// Reads to the end whatever size the file claims, so that pipes work.
 Result<std::string> readUpTo(const fs::path& path, size_t limit) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) return cannot("read", path, errno);
+  const auto tooLarge = [&] {
+    return failOn(path.string(), fmt::format("the file is larger than the limit of {} MiB", limit >> 20));
+  };
   std::string bytes;
+  std::error_code sizeless;
+  if (const uintmax_t size = fs::file_size(path, sizeless); !sizeless) {
+    if (size > limit) return tooLarge();
+    bytes.reserve(size);
+  }
   std::array<char, 1 << 16> block{};
   while (std::feof(file.get()) == 0) {
     bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
     if (std::ferror(file.get()) != 0) return cannot("read", path, errno);
-    if (bytes.size() > limit) {
-      return failOn(path.string(), fmt::format("the file is larger than the limit of {} MiB", limit >> 20));
-    }
+    if (bytes.size() > limit) return tooLarge();
   }
   return bytes;
 }
@@ -116,9 +122,10 @@ Result<SourceFile> readFile(const fs::path& path) {
 }
 
 Result<std::string> readBytes(const fs::path& path) {
-  // A regular file ends. A device may not.
+  // A device may never end.
   std::error_code ignored;
-  return readUpTo(path, fs::is_character_file(path, ignored) ? kMostTextBytes : SIZE_MAX);
+  const auto memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return readUpTo(path, fs::is_character_file(path, ignored) ? kMostTextBytes : memory);
 }
 
 Result<> writeFile(const fs::path& path, std::string_view bytes) {

@@ -13,7 +13,7 @@ Result<SourceFile> readFile(const std::filesystem::path& path);
 /// What `readFile` makes of a file's bytes.
 Result<SourceFile> decodeText(std::string name, std::string_view bytes);
 
-/// A file's bytes as they are.
+/// A file's bytes as they are. One that is larger than the machine's memory is refused.
 Result<std::string> readBytes(const std::filesystem::path& path);
 
 /// Replaces the file all at once: after a failure or a crash, the old one is still whole.

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "ir/bounds.h"
+#include "ir/floats.h"
 
 namespace ks {
 namespace {
@@ -56,8 +57,8 @@ std::optional<int64_t> Literal::nearestIn(DType dtype) const {
   if (dtype.isVoid() || (spelled_.isBool() && !dtype.isBool())) return std::nullopt;
   if (dtype.isFloat()) {
     if (std::isnan(real_)) return std::bit_cast<int64_t>(std::numeric_limits<double>::quiet_NaN());
-    const double value = dtype.scalar == Scalar::F32 ? single_ : real_;
-    if (std::isinf(value) && !std::isinf(real_)) return std::nullopt;
+    const double value = dtype.scalar == Scalar::F32 ? single_ : roundTo(dtype.scalar, real_);
+    if (!std::isfinite(value) && value != real_) return std::nullopt;
     return std::bit_cast<int64_t>(value);
   }
   if (!integer_) return std::nullopt;

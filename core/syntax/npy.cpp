@@ -37,9 +37,14 @@ constexpr auto kTypeCodes = std::to_array<TypeCode>({
     {"u2", Scalar::U16},
     {"u4", Scalar::U32},
     {"u8", Scalar::U64},
+    {"f2", Scalar::F16},
     {"f4", Scalar::F32},
     {"f8", Scalar::F64},
     {"i8", Scalar::Index},
+    // What np.save makes of ml_dtypes' arrays. `V` stands for bytes of no known type.
+    {"V2", Scalar::BF16},
+    {"V1", Scalar::F8E4M3},
+    {"f1", Scalar::F8E5M2},
 });
 
 struct Header {
@@ -156,9 +161,7 @@ Result<Header> readHeader(std::string_view text) {
 
 /// Takes the preamble and the header off the front of `bytes`, and gives the header's text.
 Result<std::string_view> takeHeader(std::string_view& bytes) {
-  if (bytes.starts_with("PK"))
-    return fail("this is a .npz archive, not a .npy file", "save one array with np.save");
-  if (!bytes.starts_with(kMagic)) return fail("this is not a .npy file", "write one with np.save");
+  if (!bytes.starts_with(kMagic)) return fail("this is not a .npy or .npz file", "write one with np.save");
   bytes.remove_prefix(kMagic.size());
   const auto cutShort = [] { return fail("the file is cut short in its header"); };
   if (bytes.size() < 2) return cutShort();
@@ -232,6 +235,15 @@ Result<Array> decode(std::string_view bytes) {
   return array;
 }
 
+bool isUnknownToNumPy(DType dtype) { return dtype.isNarrowFloat() && dtype != kF16; }
+
+Array converted(const Array& floats, DType dtype) {
+  Array result(dtype, floats.shape);
+  const int64_t count = result.size();
+  for (int64_t i = 0; i < count; ++i) result.setReal(i, floats.real(i));
+  return result;
+}
+
 std::string encode(const Array& array) {
   const std::string_view code = std::ranges::find(kTypeCodes, array.dtype.scalar, &TypeCode::scalar)->code;
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
@@ -255,15 +267,18 @@ Result<Array> parseNpy(const SourceFile& file) {
   return array;
 }
 
-Result<Array> readNpy(const std::string& path) {
-  return readBytes(path).and_then([&](std::string bytes) { return parseNpy({path, std::move(bytes)}); });
-}
-
 Result<> writeNpy(const std::string& path, const Array& array) {
   if (array.shape.size() > kMostAxes) {
     return fail(fmt::format("cannot write {}: a .npy file holds at most {} axes", path, kMostAxes));
   }
-  return writeFile(path, encode(array));
+  return writeFile(path, isUnknownToNumPy(array.dtype) ? encode(converted(array, kF32)) : encode(array));
+}
+
+void restoreDType(Array& array, DType wanted) {
+  if (!isUnknownToNumPy(wanted)) return;
+  const bool isRaw = array.dtype.isInteger() || array.dtype.scalar == Scalar::F8E4M3;
+  if (isRaw && array.dtype.bytes() == wanted.bytes()) array.dtype = wanted;
+  if (array.dtype == kF32) array = converted(array, wanted);
 }
 
 }  // namespace ks

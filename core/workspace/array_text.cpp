@@ -4,8 +4,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include <fmt/format.h>
+
+#include "ir/floats.h"
 
 namespace ks {
 namespace {
@@ -48,13 +51,32 @@ std::vector<int64_t> shownPositions(const Array& array) {
   return positions;
 }
 
-/// The fewest digits that tell a value from its neighbours in its dtype.
+/// The number with the fewest digits that rounds to this f16. The standard library has no such type.
+double simplestF16(double value) {
+  for (int decimals = 0;; ++decimals) {
+    // Beside a power of two, a tie may come back only if it is rounded away from 0.
+    for (const double nudged : {value, std::nextafter(value, 2 * value)}) {
+      const double nearest = std::strtod(fmt::format("{:.{}e}", nudged, decimals).c_str(), nullptr);
+      if (roundTo(Scalar::F16, nearest) == value) return nearest;
+    }
+  }
+}
+
+/// The fewest digits that tell a finite value from its neighbours. Those of bf16 and fp8 count as f32, as
+/// they do in a file: 448 would else be shown as 450.
 std::string shortest(double value, DType dtype, std::chars_format format) {
   std::array<char, 400> text{};
-  const auto written = dtype == kF32
-                           ? std::to_chars(text.begin(), text.end(), static_cast<float>(value), format)
-                           : std::to_chars(text.begin(), text.end(), value, format);
+  if (dtype == kF16) value = simplestF16(value);
+  const auto written = dtype == kF64
+                           ? std::to_chars(text.begin(), text.end(), value, format)
+                           : std::to_chars(text.begin(), text.end(), static_cast<float>(value), format);
   return {text.data(), written.ptr};
+}
+
+/// From here on a number gets an exponent, so that it shows no more digits than its dtype has.
+double firstLarge(DType dtype, double ofF64) {
+  if (dtype == kF64) return ofF64;
+  return dtype == kF16 ? 1e3 : 1e6;
 }
 
 struct Digits {
@@ -93,8 +115,10 @@ bool wantsExponents(const std::vector<double>& values, DType dtype) {
     smallest = std::min(smallest, std::abs(value));
     largest = std::max(largest, std::abs(value));
   }
-  const double tiny = dtype == kF32 ? double{1e-4F} : 1e-4;
-  return largest >= (dtype == kF32 ? 1e6 : 1e8) || smallest < tiny || largest / smallest > 1000;
+  // NumPy compares in the array's own precision.
+  const Scalar precision = dtype == kF16 || dtype == kF64 ? dtype.scalar : Scalar::F32;
+  return largest >= firstLarge(dtype, 1e8) || smallest < roundTo(precision, 1e-4) ||
+         roundTo(precision, largest / smallest) > 1000;
 }
 
 /// The points line up once these are aligned to the right.
@@ -130,7 +154,7 @@ std::string scalarText(const Array& array, int64_t position) {
   if (array.dtype.isInteger()) return std::to_string(array.integer(position));
   const double value = array.real(position);
   if (!std::isfinite(value)) return nonFiniteText(value);
-  if (value != 0 && (std::abs(value) < 1e-4 || std::abs(value) >= (array.dtype == kF32 ? 1e6 : 1e16))) {
+  if (value != 0 && (std::abs(value) < 1e-4 || std::abs(value) >= firstLarge(array.dtype, 1e16))) {
     return shortest(value, array.dtype, std::chars_format::scientific);
   }
   const std::string text = shortest(value, array.dtype, std::chars_format::fixed);

@@ -10,6 +10,7 @@
 #include "render/render.h"
 #include "syntax/file.h"
 #include "workspace/guarded.h"
+#include "workspace/input_files.h"
 #include "workspace/targets.h"
 #include "workspace/words.h"
 
@@ -55,7 +56,7 @@ Result<> checkInputNames(const Program& program, const Options& options) {
   std::vector<std::string> names;
   for (const Input& input : program.inputs) names.emplace_back(input.param.name());
   for (const auto& [name, path] : options.inputs) {
-    if (!std::ranges::contains(names, name)) return failUnknown("input", name, names);
+    if (name != kEveryInput && !std::ranges::contains(names, name)) return failUnknown("input", name, names);
   }
   return {};
 }

@@ -9,10 +9,10 @@
 #include "ir/walk.h"
 #include "lab/measure.h"
 #include "syntax/file.h"
-#include "syntax/npy.h"
 #include "workspace/array_text.h"
 #include "workspace/compile.h"
 #include "workspace/guarded.h"
+#include "workspace/input_files.h"
 
 namespace ks {
 namespace {
@@ -20,15 +20,9 @@ namespace {
 constexpr double kLongestTimeoutSeconds = 1e6;
 
 Result<Arguments> argumentsFor(const Program& program, const Options& options) {
-  NamedArrays given;
-  for (const Input& input : program.inputs) {
-    const auto path = options.inputs.find(std::string(input.param.name()));
-    if (path == options.inputs.end()) continue;
-    Result<Array> array = readNpy(path->second);
-    KS_TRY(array);
-    given.emplace(path->first, std::move(*array));
-  }
-  return makeArguments(program, std::move(given));
+  Result<NamedArrays> given = readInputFiles(program, options.inputs);
+  if (!given) return std::unexpected(given.error());
+  return makeArguments(program, std::move(*given));
 }
 
 size_t countKernels(const Program& program) {

@@ -27,7 +27,7 @@ BAD_INPUT = [
     ("run missing.py --json", "missing.py: error: cannot read the file"),
     ("run .", "it is a folder"),
     ("run cut.uop", "cut.uop:2:"),
-    ("run sample.py --in x=text.npy", "text.npy: error: this is not a .npy file"),
+    ("run sample.py --in x=text.npy", "text.npy: error: this is not a .npy or .npz file"),
     ("run sample.py --in x=cut.npy", "cut.npy: error: the file is cut short"),
     ("run sample.py --in x=f64.npy", "the input x must be f32[4, 8], but is f64[4, 8]"),
     ("run sample.py --in y=f64.npy", "there is no input 'y'"),

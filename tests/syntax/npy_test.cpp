@@ -44,9 +44,8 @@ TEST_CASE("a .npy file is read in every version, byte order and layout") {
 
 TEST_CASE("a .npy file that cannot be read says why") {
   const std::pair<std::string, const char*> cases[] = {
-      {"", "this is not a .npy file"},
-      {"1,2,3\n", "this is not a .npy file"},
-      {"PK\3\4", "this is a .npz archive, not a .npy file"},
+      {"", "this is not a .npy or .npz file"},
+      {"1,2,3\n", "this is not a .npy or .npz file"},
       {"\x93NUMPY\1", "the file is cut short in its header"},
       {fileOf("{}", "", 4), ".npy version 4.0 is not supported"},
       {fileOf("{}", ""), "the .npy header is damaged: expected the key 'descr'"},
@@ -67,14 +66,33 @@ TEST_CASE("a .npy file that cannot be read says why") {
 
 TEST_CASE("what is written as .npy reads back, with its elements aligned as NumPy's are") {
   const test::TemporaryFolder folder;
-  for (const char* dtype : {"bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"}) {
+  for (const char* dtype :
+       {"bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"}) {
     for (const std::vector<int64_t>& shape : {std::vector<int64_t>{}, {3}, {2, 0}, {2, 1, 3}}) {
       Array array(parseDType(dtype).value(), shape);
       for (int64_t i = 0; i < array.size(); ++i) array.setInteger(i, array.dtype.isBool() ? i % 2 : i - 2);
       REQUIRE(writeNpy(folder.path("a.npy"), array));
-      CHECK(readNpy(folder.path("a.npy")).value() == array);
+      CHECK(parseNpy({"a.npy", folder.read("a.npy")}).value() == array);
       CHECK((folder.read("a.npy").size() - array.bytes.size()) % 64 == 0);
     }
+  }
+}
+
+TEST_CASE("every bf16 and fp8 comes back from the f32 that it is written as") {
+  const test::TemporaryFolder folder;
+  for (const char* name : {"bf16", "f8e4m3", "f8e5m2"}) {
+    const DType dtype = parseDType(name).value();
+    Array every(bitsOf(dtype), {int64_t{1} << dtype.bits()});
+    for (int64_t i = 0; i < every.size(); ++i) every.setInteger(i, i);
+    restoreDType(every, dtype);
+    REQUIRE(every.dtype == dtype);
+    // A NaN keeps only its sign.
+    for (int64_t i = 0; i < every.size(); ++i) every.setReal(i, every.real(i));
+    REQUIRE(writeNpy(folder.path("a.npy"), every));
+    Array saved = parseNpy({"a.npy", folder.read("a.npy")}).value();
+    CHECK(saved.dtype == kF32);
+    restoreDType(saved, dtype);
+    CHECK((saved == every));
   }
 }
 

@@ -2,11 +2,15 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 #include <catch2/catch_test_macros.hpp>
 #include <fmt/format.h>
 
 #include "ir/build.h"
+#include "ir/floats.h"
+#include "ir/walk.h"
+#include "syntax/file.h"
 
 namespace ks {
 namespace {
@@ -29,7 +33,7 @@ Program checkRoundTrip(const Program& program) {
 constexpr const char* kTensors = R"(version 1
 name softmax
 next_pass rangeify
-target haswell family=x86 fma=false async_copy=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 cores=3 block_threads=0 warp_threads=0 shared_bytes=0
+target haswell family=x86 fma=false async_copy=false converts_f16=false converts_bf16=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 cores=3 block_threads=0 warp_threads=0 shared_bytes=0
 schedule cpu "split \"i\" 8"
 schedule ""
 rules "my rules.rules"
@@ -107,6 +111,36 @@ TEST_CASE("every target reads back, and its name alone implies its limits") {
   }
 }
 
+TEST_CASE("a limit that an older file does not name is the target's own") {
+  const Program program = read("version 1\ntarget sm_80 async_copy=false\n%x = param([]) : f32\nsink(%x)");
+  CHECK(program.settings.target.value().convertsBf16);
+}
+
+TEST_CASE("every op can be written with few types, and reads back") {
+  const Program program = read(readFile("tests/syntax/every_op.uop").value().text);
+  checkRoundTrip(program);
+  std::set<Op> used;
+  for (const Node node : topologicalOrder(program.root)) used.insert(node.op());
+  for (const OpInfo& op : allOps()) {
+    CAPTURE(op.name);
+    if (used.contains(op.op)) continue;
+    REQUIRE(isElementwise(op.op));
+    const char* dtype = op.typing == Typing::Float ? "bf16" : "u64";
+    std::string line = fmt::format("%y = {}(%x", op.name);
+    for (int i = 1; i < op.minSources; ++i) line += ", 1";
+    checkRoundTrip(read(fmt::format("version 1\n%x = param([2]) : {}\n{})\nsink(%y)", dtype, line)));
+  }
+  const std::string text = printUop(program);
+  CHECK(text.contains(R"( = raw.ptx("popc.b32 $0, $1;\nadd.u32 $0, $0, $2;", %)"));
+  CHECK(text.contains(" = table([2, 2], [1.0, 0.5, -0.0, 448.0]) : f8e4m3\n"));
+}
+
+TEST_CASE("a bind gives a size its value, unless the header does") {
+  const char* graph = "%n = define_var(1, 99)\n%m = bind(%n, 8)\n%x = param([%m]) : f32\nsink(%x)";
+  CHECK(checkRoundTrip(read(fmt::format("version 1\n{}", graph))).sizes.at("n") == 8);
+  CHECK(checkRoundTrip(read(fmt::format("version 1\nsize n = 5\n{}", graph))).sizes.at("n") == 5);
+}
+
 TEST_CASE("kernels are printed in linear order, and each line knows its node") {
   const Program program = read(kLinear);
   CHECK(program.kernels.size() == 1);
@@ -166,6 +200,11 @@ TEST_CASE("every constant reads back bit for bit") {
   for (int i = 0; i < 500; ++i) {
     constants.push_back(graph.real(kF64, std::bit_cast<double>(random())));
     constants.push_back(graph.real(kF32, std::bit_cast<float>(static_cast<uint32_t>(random()))));
+  }
+  for (const Scalar narrow : {Scalar::F8E4M3, Scalar::F8E5M2, Scalar::F16, Scalar::BF16}) {
+    const DType dtype{narrow};
+    for (uint64_t bits = 0; bits >> dtype.bits() == 0; bits += dtype.bits() == 8 ? 1 : 255)
+      constants.push_back(graph.real(dtype, decodeFloat(narrow, bits)));
   }
   for (const char* dtype : {"bool", "i8", "u8", "i32", "u32", "i64", "u64", "index"}) {
     for (const int64_t value : {int64_t{-1}, int64_t{128}, INT64_MIN, INT64_MAX}) {
@@ -274,6 +313,14 @@ TEST_CASE("a mistake in a graph file has its line and column") {
       {"%1 = add(%x %x)", "3:13: unexpected `%x`"},
       {"%1 = add(%x, 1e39)", "3:14: 1e39 is not a value of f32"},
       {"%1 = const(256) : u8", "3:12: 256 is not a value of u8"},
+      {"%1 = const(65520) : f16", "3:12: 65520 is not a value of f16"},
+      {"%1 = const(inf) : f8e4m3", "3:12: inf is not a value of f8e4m3"},
+      {"%1 = raw.ptx(1) : u32", "3:1: raw takes its code first, as a string"},
+      {"%1 = raw(\"ret;\") : u32", "3:6: raw needs an argument"},
+      {"%1 = neg(\"x\")", "3:10: only raw takes a string"},
+      {"%1 = atomic.sub(%x, 0, 1)", "3:6: atomic has no argument 'sub'"},
+      {"%1 = table([2], [1]) : u8", "3:1: this table's shape has 2 elements, not 1"},
+      {"%n = define_var(1, 9)\n%a = bind(%n, 2)\n%b = bind(%n, 3)", "5:1: the size n is bound to 2 already"},
       {"%1 = const(1, 2)", "3:1: const takes one number of its dtype"},
       {"%x = neg(%x)", "3:1: %x is defined twice"},
       {"neg(%x)", "3:1: nothing can refer to this line"},

@@ -8,6 +8,7 @@
 
 #include <fmt/ranges.h>
 
+#include "ir/walk.h"
 #include "syntax/uop.h"
 #include "syntax/uop/spelling.h"
 #include "syntax/uop/target_line.h"
@@ -35,6 +36,18 @@ std::string printRules(const SourceFile& rules) {
     rest.remove_prefix(length);
   }
   return text;
+}
+
+/// The sizes whose values no `bind` in the graph shows.
+Sizes sizesToPrint(const Program& program) {
+  Sizes sizes = program.sizes;
+  if (sizes.empty()) return sizes;
+  for (const Node node : topologicalOrder(program.root)) {
+    if (!node.is(Op::Bind)) continue;
+    const auto size = sizes.find(node[0].name());
+    if (size != sizes.end() && size->second == node[1].integer()) sizes.erase(size);
+  }
+  return sizes;
 }
 
 Result<> readInto(SyntaxNode token, std::string& text) {
@@ -190,7 +203,7 @@ std::string printHeader(const Program& program) {
   for (const std::string& rule : settings.disabledRules)
     text += fmt::format("disable {}\n", wordOrQuoted(rule));
   if (settings.fastMath) text += "fast_math\n";
-  for (const auto& [name, size] : program.sizes)
+  for (const auto& [name, size] : sizesToPrint(program))
     text += fmt::format("size {} = {}\n", wordOrQuoted(name), size);
   for (const auto& [param, initial] : program.inputs) {
     if (initial) text += fmt::format("default {} = {}\n", wordOrQuoted(param.name()), printDefault(*initial));

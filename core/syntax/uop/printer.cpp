@@ -8,6 +8,7 @@
 
 #include "ir/nest.h"
 #include "syntax/uop.h"
+#include "syntax/uop/dtypes.h"
 #include "syntax/uop/header.h"
 #include "syntax/uop/spelling.h"
 
@@ -33,7 +34,7 @@ class Printer {
 
   void printKernel(const LinearKernel& kernel) {
     startParagraph();
-    for (const auto* resources : {&kernel.variables, &kernel.buffers}) {
+    for (const auto* resources : {&kernel.variables, &kernel.buffers, &kernel.tables}) {
       for (const Node node : *resources) print(node);
     }
     for (const Node node : kernel.order) {
@@ -93,7 +94,7 @@ class Printer {
   }
 
   std::string newReference(Node node) {
-    if (node.name().empty()) return fmt::format("%{}", ++unnamed_);
+    if (node.name().empty() || node.is(Op::Raw)) return fmt::format("%{}", ++unnamed_);
     const int count = ++namesakes_[node.name()];
     const bool likeUnnamed = node.name().find_first_not_of("0123456789") == std::string_view::npos;
     return uop::Reference{std::string(node.name()), count > 1 || likeUnnamed ? fmt::format("~{}", count) : ""}
@@ -104,16 +105,21 @@ class Printer {
     std::vector<Node> references(std::from_range, node.sources());
     std::ranges::replace_if(references, isInline, Node());
     const auto declared = node.dtype().isVoid() ? std::nullopt : std::optional(node.dtype());
+    const std::vector<std::optional<DType>> implied = uop::impliedDTypes(node.op(), declared, references);
     std::vector<std::string> texts;
-    for (size_t i = 0; i < node.size(); ++i) {
-      texts.push_back(sourceText(
-          node[i], references[i] ? std::nullopt : uop::impliedDType(node.op(), i, declared, references)));
-    }
+    if (node.is(Op::Raw)) texts.push_back(uop::inQuotes(node.name()));
+    for (size_t i = 0; i < node.size(); ++i) texts.push_back(sourceText(node[i], implied[i]));
     return fmt::to_string(fmt::join(texts, ", "));
   }
 
+  [[nodiscard]] std::string tupleText(Node tuple, std::optional<DType> implied) const {
+    std::vector<std::string> texts;
+    for (const Node item : tuple.sources()) texts.push_back(sourceText(item, implied));
+    return fmt::format("[{}]", fmt::join(texts, ", "));
+  }
+
   [[nodiscard]] std::string sourceText(Node source, std::optional<DType> implied) const {
-    if (source.is(Op::Tuple)) return fmt::format("[{}]", sourcesText(source));
+    if (source.is(Op::Tuple)) return tupleText(source, implied);
     if (!source.is(Op::Const)) return references_.at(source);
     const DType dtype = source.dtype();
     const DType spelled = dtype.isFloat() ? kF32 : (dtype.isBool() ? kBool : kIndex);

@@ -9,6 +9,7 @@
 #include "ir/nest.h"
 #include "ir/verify.h"
 #include "syntax/uop.h"
+#include "syntax/uop/dtypes.h"
 #include "syntax/uop/header.h"
 #include "syntax/uop/spelling.h"
 
@@ -26,28 +27,27 @@ struct Operation {
 };
 
 std::optional<int64_t> parseArgument(NumberKind kind, std::string_view text) {
-  const auto asNumber = [](auto value) { return static_cast<int64_t>(value); };
-  switch (kind) {
-    case NumberKind::Combiner: return parseOp(text).transform(asNumber);
-    case NumberKind::AxisKind: return parseAxisKind(text.empty() ? "loop" : text).transform(asNumber);
-    case NumberKind::Space: return parseSpace(text.empty() ? "undecided" : text).transform(asNumber);
-    case NumberKind::Position: {
-      int64_t position = 0;
-      const auto [end, error] = std::from_chars(text.begin(), text.end(), position);
-      return error == std::errc() && end == text.end() ? std::optional(position) : std::nullopt;
-    }
-    default: return text.empty() ? std::optional(0) : std::nullopt;
+  if (kind == NumberKind::Combiner) return parseOp(text).transform([](Op op) { return argOf(op).number; });
+  if (kind == NumberKind::Position) {
+    int64_t position = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), position);
+    return error == std::errc() && end == text.end() ? std::optional(position) : std::nullopt;
   }
+  // A range is a loop, and a stage undecided, unless it says otherwise.
+  if (text.empty() && kind != NumberKind::Update && kind != NumberKind::Language) return 0;
+  const std::span<const std::string_view> words = wordsOf(kind);
+  const auto found = std::ranges::find(words, text);
+  return found == words.end() ? std::nullopt : std::optional(found - words.begin());
 }
 
 std::string argumentHint(const OpInfo& op) {
-  switch (op.number) {
-    case NumberKind::Combiner: return fmt::format("write {}.add, .mul, .max or .min", op.name);
-    case NumberKind::AxisKind: return "write range.loop, .unroll, .vector, .thread, .grid, .block or .warp";
-    case NumberKind::Space: return "write stage.undecided, .global, .cache, .shared or .register";
-    case NumberKind::Position: return fmt::format("write {0}.0, {0}.1 and so on", op.name);
-    default: return fmt::format("write {} with nothing after it", op.name);
-  }
+  if (op.op == Op::Reduce) return "write reduce.add, .mul, .max, .min, .argmax, .argmin or .softmax";
+  if (op.number == NumberKind::Combiner) return fmt::format("write {}.add, .mul, .max or .min", op.name);
+  if (op.number == NumberKind::Position) return fmt::format("write {0}.0, {0}.1 and so on", op.name);
+  const std::span<const std::string_view> words = wordsOf(op.number);
+  if (words.empty()) return fmt::format("write {} with nothing after it", op.name);
+  return fmt::format("write {}.{} or .{}", op.name, fmt::join(words.first(words.size() - 1), ", ."),
+                     words.back());
 }
 
 Result<Operation> readOperation(SyntaxNode word) {
@@ -66,40 +66,15 @@ Result<Operation> readOperation(SyntaxNode word) {
                    argumentHint(info(*op)));
 }
 
-/// The dtype of a line that states none. It need only be right for sources that `checkNode` accepts.
-std::optional<DType> inferDType(Operation operation, Nodes sources) {
-  const DType first = sources.empty() ? kVoid : sources.front().dtype();
-  const DType last = sources.empty() ? kVoid : sources.back().dtype();
-  switch (operation.op) {
-    case Op::Param:
-    case Op::Buffer:
-    case Op::DefineLocal:
-    case Op::DefineShared:
-    case Op::DefineReg:
-    case Op::Splat:
-    case Op::Ramp:
-    case Op::Cast:
-    case Op::Bitcast: return std::nullopt;
-    case Op::Tuple:
-    case Op::Store:
-    case Op::CopyAsync:
-    case Op::Wait:
-    case Op::Barrier:
-    case Op::Sink: return kVoid;
-    case Op::Arange: return kIndex;
-    case Op::Where: return last;
-    case Op::Gep:
-    case Op::Horizontal: return first.element();
-    case Op::Vectorize:
-      return first.withLanes(static_cast<int>(std::clamp<size_t>(sources.size(), 1, kMaxLanes)));
-    case Op::Load: return first.withLanes(sources.size() > 1 ? sources[1].dtype().lanes : 1);
-    case Op::Pick: {
-      if (sources.empty()) return kVoid;
-      const Node values = sources[0].is(Op::Reduce) ? sources[0][0] : sources[0];
-      return static_cast<size_t>(operation.number) < values.size() ? values[operation.number].dtype() : kVoid;
-    }
-    default: return isComparison(operation.op) ? first.withScalar(Scalar::Bool) : first;
+/// The name in a node's argument is that of its line, but for raw code it is the code.
+Result<std::string> readName(Op op, SyntaxNode line, std::string_view lineName) {
+  const SyntaxNode code = line.field("code");
+  if (op != Op::Raw) {
+    if (code) return code.fail("only raw takes a string");
+    return std::string(info(op).named ? lineName : "");
   }
+  if (code && code.text() != R"("")") return readText(code);
+  return line.fail("raw takes its code first, as a string", R"(write raw.ptx("popc.b32 $0, $1;", %x) : u32)");
 }
 
 class GraphReader {
@@ -123,6 +98,7 @@ class GraphReader {
     }
     graph_.origins().addSpan(node->id(), line.span());
     lines_.emplace(*node, line);
+    if (node->is(Op::Bind)) return addBinding(*node, line);
     return node->is(Op::Param) ? addInput(*node, line) : Result<>();
   }
 
@@ -134,6 +110,9 @@ class GraphReader {
     for (const Input& input : program_.inputs) params.push_back(input.param);
     return params.empty() ? Result<>() : verifyBeneath(graph_.make(Op::Sink, kVoid, params));
   }
+
+  /// The values that `bind` lines give.
+  [[nodiscard]] const Sizes& boundSizes() const { return bound_; }
 
  private:
   [[nodiscard]] Result<> verifyBeneath(Node root) const {
@@ -152,6 +131,12 @@ class GraphReader {
     if (input.dtype() == param.dtype() && checkAgainstShape(Op::Reshape, input.shape(), param.sources()))
       return {};
     return line.fail(fmt::format("the input {} is {} already", param.name(), typeName(input)));
+  }
+
+  Result<> addBinding(Node bind, SyntaxNode line) {
+    const auto [size, value] = *bound_.emplace(bind[0].name(), bind[1].integer()).first;
+    if (value == bind[1].integer()) return {};
+    return line.fail(fmt::format("the size {} is bound to {} already", size, value));
   }
 
   Result<Node> make(SyntaxNode place, Op op, DType dtype, Nodes sources, const Arg& arg = {}) {
@@ -186,35 +171,40 @@ class GraphReader {
     });
   }
 
-  Result<Node> readTuple(SyntaxNode tuple) {
-    const Result<std::vector<Node>> items = readSources(tuple.children(), Op::Tuple, std::nullopt);
-    return items ? make(tuple, Op::Tuple, kVoid, *items) : std::unexpected(items.error());
+  Result<Node> readTuple(SyntaxNode tuple, std::optional<DType> implied = {}) {
+    std::vector<Node> items;
+    for (const SyntaxNode term : tuple.children()) {
+      const Result<Node> item = term.is("reference") ? lookUp(term) : readConstant(term, implied);
+      if (!item) return item;
+      items.push_back(*item);
+    }
+    return make(tuple, Op::Tuple, kVoid, items);
   }
 
   /// References first, because they give the constants beside them their dtypes.
   Result<std::vector<Node>> readSources(std::span<const SyntaxNode> terms, Op op,
                                         std::optional<DType> declared) {
-    std::vector<Node> references(terms.size());
+    std::vector<Node> sources(terms.size());
     for (size_t i = 0; i < terms.size(); ++i) {
-      if (terms[i].is("reference"))
-        KS_TRY(lookUp(terms[i]).transform([&](Node node) { references[i] = node; }));
+      if (terms[i].is("reference")) KS_TRY(lookUp(terms[i]).transform([&](Node node) { sources[i] = node; }));
     }
-    std::vector<Node> sources = references;
+    const std::vector<std::optional<DType>> implied = impliedDTypes(op, declared, sources);
     for (size_t i = 0; i < terms.size(); ++i) {
       if (sources[i]) continue;
-      const Result<Node> source = terms[i].is("tuple")
-                                      ? readTuple(terms[i])
-                                      : readConstant(terms[i], impliedDType(op, i, declared, references));
+      const Result<Node> source =
+          terms[i].is("tuple") ? readTuple(terms[i], implied[i]) : readConstant(terms[i], implied[i]);
       if (!source) return std::unexpected(source.error());
       sources[i] = *source;
     }
     return sources;
   }
 
-  Result<Node> readNode(SyntaxNode line, std::string_view name) {
+  Result<Node> readNode(SyntaxNode line, std::string_view lineName) {
     const Result<Operation> operation = readOperation(line.field("op"));
     if (!operation) return std::unexpected(operation.error());
     const Op op = operation->op;
+    const Result<std::string> name = readName(op, line, lineName);
+    KS_TRY(name);
     const SyntaxNode type = line.field("type");
     std::optional<DType> dtype;
     if (type) KS_TRY(readDType(type.field("dtype")).transform([&](DType declared) { dtype = declared; }));
@@ -227,11 +217,12 @@ class GraphReader {
       }
       return line.fail("const takes one number of its dtype", "write const(1) : i32");
     }
-    if (!dtype) dtype = inferDType(*operation, *sources);
+    if (!dtype) dtype = inferDType(op, operation->number, *sources);
     if (!dtype)
       return line.fail(fmt::format("{} needs a dtype", info(op).name), "end the line with one, like `: f32`");
-    return make(line, op, *dtype, *sources, {operation->number, info(op).named ? name : ""})
-        .and_then([&](Node node) { return checkStatedShape(node, type); });
+    return make(line, op, *dtype, *sources, {operation->number, *name}).and_then([&](Node node) {
+      return checkStatedShape(node, type);
+    });
   }
 
   Result<Node> checkStatedShape(Node node, SyntaxNode type) {
@@ -248,6 +239,7 @@ class GraphReader {
   std::unordered_map<std::string, Node> defined_;
   std::unordered_map<std::string_view, Node> inputs_;
   std::unordered_map<Node, SyntaxNode> lines_;
+  Sizes bound_;
 };
 
 }  // namespace
@@ -267,6 +259,8 @@ Result<Program> readUop(const SourceFile& file) {
   }
   KS_TRY(reader.finish(lines.back()));
   KS_TRY(readHeader({lines.begin(), firstNode}, program));
+  // Lowering drops a `bind`, so its value is kept beside the graph. The header's goes first.
+  program.sizes.insert(reader.boundSizes().begin(), reader.boundSizes().end());
   if (program.nextPass == "render") program.kernels = linearOrder(program.root);
   return program;
 }

@@ -109,29 +109,4 @@ Result<int64_t> readNumber(SyntaxNode token, DType dtype) {
 
 Result<DType> spelledDType(SyntaxNode token) { return readLiteral(token).transform(&Literal::spelledDType); }
 
-std::optional<DType> impliedDType(Op op, size_t position, std::optional<DType> declared, Nodes references) {
-  std::optional<DType> sibling;
-  for (size_t i = op == Op::Where ? 1 : 0; i < references.size() && !sibling; ++i) {
-    if (references[i]) sibling = references[i].dtype();
-  }
-  const std::optional<DType> shared = declared ? declared : sibling;
-  switch (op) {
-    case Op::Cast:
-    case Op::Bitcast: return std::nullopt;
-    case Op::Where: return position == 0 && shared ? shared->withScalar(Scalar::Bool) : shared;
-    case Op::Store: return position == 2 ? sibling : std::nullopt;
-    case Op::Pad: return position == 3 ? shared : std::nullopt;
-    case Op::Const:
-    case Op::Expand:
-    case Op::Stage:
-    case Op::Range:
-    case Op::Reduce:
-    case Op::Scan: return position == 0 ? declared : std::nullopt;
-    case Op::Splat:
-    case Op::Ramp:
-    case Op::Vectorize: return shared.transform(&DType::element);
-    default: return isComparison(op) ? sibling : (isElementwise(op) ? shared : std::nullopt);
-  }
-}
-
 }  // namespace ks::uop

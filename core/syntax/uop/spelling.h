@@ -32,8 +32,4 @@ Result<int64_t> readNumber(SyntaxNode token, DType dtype);
 /// The dtype of a number that nothing gives one: `index`, `f32` or `bool`.
 Result<DType> spelledDType(SyntaxNode token);
 
-/// The dtype that a constant has as a source of `op` without saying so. `declared` is the dtype after the
-/// line's colon. `references` are the line's sources, with none in place of what is written inline.
-std::optional<DType> impliedDType(Op op, size_t position, std::optional<DType> declared, Nodes references);
-
 }  // namespace ks::uop

@@ -40,8 +40,12 @@ struct Feature {
   bool Target::* member;
 };
 
-constexpr auto kFeatures =
-    std::to_array<Feature>({{"fma", &Target::hasFma}, {"async_copy", &Target::hasAsyncCopy}});
+constexpr auto kFeatures = std::to_array<Feature>({
+    {"fma", &Target::hasFma},
+    {"async_copy", &Target::hasAsyncCopy},
+    {"converts_f16", &Target::convertsF16},
+    {"converts_bf16", &Target::convertsBf16},
+});
 
 Result<> readFamily(SyntaxNode value, Target& target) {
   const auto* found = std::ranges::find(kFamilies, value.text());

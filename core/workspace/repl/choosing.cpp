@@ -6,9 +6,10 @@
 
 #include <fmt/ranges.h>
 
-#include "syntax/npy.h"
 #include "workspace/compile.h"
 #include "workspace/examples.h"
+#include "workspace/guarded.h"
+#include "workspace/input_files.h"
 #include "workspace/listings.h"
 #include "workspace/repl/handlers.h"
 #include "workspace/repl/repl.h"
@@ -149,13 +150,13 @@ Result<> set(const ReplCall& call) {
 
 Result<> in(const ReplCall& call) {
   if (call.argument.empty()) return say(call, assignments(now(call)->options.inputs));
-  const auto assignment = splitAssignment(call.argument);
+  const auto assignment = splitInput(call.argument);
   KS_TRY(assignment);
   const std::string path = pathOf(assignment->second);
-  const Result<Array> array = readNpy(path);
-  if (!array) return std::unexpected(array.error());
+  const Result<std::string> held = guarded([&] { return describeInputFile(assignment->first, path); });
+  KS_TRY(held);
   KS_TRY(change(call, [&](Options& options) { options.inputs[assignment->first] = path; }));
-  return say(call, fmt::format("{}: {}", assignment->first, array->typeName()));
+  return say(call, fmt::format("{}: {}", assignment->first, *held));
 }
 
 Result<> unset(const ReplCall& call) {

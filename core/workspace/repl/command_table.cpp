@@ -61,7 +61,7 @@ constexpr auto kCommands = std::to_array<ReplCommand>({
 
   {"kernel",    "[NAME]",          "Choose one of the file's kernels",                  h::kernel,   c::kernels},
   {"set",       "[NAME=VALUE]",    "Override a constant, or bind a run-time size",      h::set},
-  {"in",        "[NAME=PATH]",     "Take an input from a .npy file",                    h::in,       c::inputs},
+  {"in",        "[NAME=PATH]",     "Take an input from a .npy or .npz file",            h::in,       c::inputs},
   {"unset",     "NAME",            "Undo a :set, an :in or a :rules",                   h::unset,    c::settings},
   {"device",    "[NAME]",          "Choose where kernels run",                          h::device,   c::devices},
   {"target",    "[NAME|default]",  "Choose what code is generated for",                 h::target,   c::targets},

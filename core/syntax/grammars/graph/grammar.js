@@ -2,12 +2,13 @@
 // so that the reader can look them up in its tables and suggest the nearest.
 
 const commaSeparated = (item) => optional(seq(item, repeat(seq(",", item))));
+const source = ($) => field("source", choice($._item, $.tuple));
 
 const STRING = /"([^"\\\n]|\\[^\n])*"/;
 
 export default grammar({
   name: "graph",
-  extras: ($) => [/[ \t\r]/, $.comment],
+  extras: ($) => [/[ \t\r]|\\\r?\n/, $.comment],
 
   rules: {
     file: ($) => seq(repeat(seq(optional($._line), $._newline)), optional($._line)),
@@ -29,7 +30,7 @@ export default grammar({
         optional(seq(field("name", $.reference), "=")),
         field("op", $.word),
         "(",
-        commaSeparated(field("source", choice($._item, $.tuple))),
+        choice(seq(field("code", $.string), repeat(seq(",", source($)))), commaSeparated(source($))),
         ")",
         optional(seq(":", field("type", $.type))),
       ),

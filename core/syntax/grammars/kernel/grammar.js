@@ -18,6 +18,8 @@ const severalOf = (item) => seq(item, ",", optional(commas(item)));
 const DIGITS = /[0-9]+(_[0-9]+)*/;
 const EXPONENT = seq(/[eE][+-]?/, DIGITS);
 const ESCAPE = /\\(\r\n|.|\n)/;
+const EQUALS = /[ \t]*==[ \t]*/;
+const MAIN = /"__main__"|'__main__'/;
 
 function quoted(quote) {
   const three = quote.repeat(3);
@@ -55,7 +57,8 @@ export default grammar({
     block: ($) => choice($._line, seq($._newline, $._indent, repeat1($._statement), $._dedent)),
 
     // `skipped` is the rest of a statement with its block, whatever that holds.
-    main: ($) => seq(/if[ \t]+__name__[ \t]*==[ \t]*("__main__"|'__main__')/, $.skipped),
+    main: ($) => seq(token(seq("if", /[ \t]+|[ \t]*\([ \t]*/, choice(
+      seq("__name__", EQUALS, MAIN), seq(MAIN, EQUALS, "__name__")))), $.skipped),
     unsupported: ($) => seq(
       field("keyword", choice("while", "class", "try", "except", "finally", "with", "async", "del", "global",
                               "nonlocal", "raise", "yield", "@")),

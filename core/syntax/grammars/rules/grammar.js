@@ -14,7 +14,7 @@ const OPERATORS = [
 export default grammar({
   name: "rules",
   word: ($) => $.identifier,
-  extras: ($) => [/[ \t\r]/, $.comment, $._continuation],
+  extras: ($) => [/[ \t\r]|\\\r?\n/, $.comment, $._continuation],
 
   rules: {
     file: ($) => repeat(choice($.rule, $.pass, $._newline)),
@@ -61,7 +61,7 @@ export default grammar({
 
     brackets: ($) => seq("(", field("inner", $._expression), ")"),
 
-    identifier: () => /[A-Za-z_][A-Za-z0-9_]*/,
+    identifier: () => /[_\p{XID_Start}]\p{XID_Continue}*/,
     number: () => /0x[0-9a-fA-F]+|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?/,
     comment: () => /#[^\n]*/,
     _newline: () => /\n/,

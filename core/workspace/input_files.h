@@ -1,0 +1,22 @@
+/// The arrays that `--in` names: `x=PATH.npy`, `x=PATH.npz`, `x=PATH.npz:ARRAY`, or all of `PATH.npz`.
+#pragma once
+
+#include <utility>
+
+#include "eval/arguments.h"
+
+namespace ks {
+
+/// The name under which `Options::inputs` holds an archive that is taken whole.
+inline constexpr const char* kEveryInput = "*";
+
+/// The name and the path in what follows `--in`.
+Result<std::pair<std::string, std::string>> splitInput(std::string_view text);
+
+/// The type of the array that an input would take from `path`, or the arrays of a whole archive.
+Result<std::string> describeInputFile(const std::string& name, const std::string& path);
+
+/// The arrays of the program's inputs that `paths` names, as the dtypes that they stand for.
+Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::string, std::string>& paths);
+
+}  // namespace ks
