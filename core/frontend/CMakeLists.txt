@@ -1,1 +1,1 @@
-ks_library(frontend small USES ks_syntax)
+ks_library(frontend small USES ks_syntax ks_eval)

@@ -15,12 +15,17 @@ namespace {
 using Kind = Parameter::Kind;
 
 // clang-format off
+/// Real names that one might take for a misspelling of ours.
 constexpr auto kMissing = std::to_array<std::pair<std::string_view, std::string_view>>({
-  {"builtins", " f16 bf16 f8e4m3 f8e5m2 all any dict divmod isinstance map print round sorted str "},
-  {"numpy", " arccos arcsin arctan arctan2 argmax argmin bitwise_count cos cosh exp2 expm1 float16 half hypot"
-            " log10 log1p log2 logaddexp sin sinh take take_along_axis tan "},
-  {"kernelscope", " fma rsqrt threefry "},
-  {"ndarray", " argmax argmin take "},
+  {"builtins", " dict filter getattr isinstance iter map next open print set str type "},
+  {"numpy", " angle arccosh arcsinh arctanh argsort argwhere bincount block cbrt choose conj convolve cov cross"
+            " delete exp10 fft fix frexp gcd gradient histogram imag insert interp isin kron lcm ldexp logaddexp2"
+            " logspace median modf nanargmax nanargmin nanmax nanmean nanmin nanprod nanstd nansum nanvar nonzero"
+            " put random real resize rot90 select sinc sort unique "},
+  {"numpy.linalg", " det eig inv pinv qr solve svd "},
+  {"scipy.special", " erfc erfcx erfi erfinv logit "},
+  {"math", " dist frexp fsum lcm ldexp modf perm "},
+  {"ndarray", " argsort fill flat imag nonzero put real resize sort strides tolist "},
 });
 // clang-format on
 
@@ -30,6 +35,14 @@ std::string usage(const Function& function) {
     names.push_back((parameter.kind == Kind::Rest ? "*" : "") + parameter.name);
   }
   return fmt::format("it is `{}({})`", function.name, fmt::join(names, ", "));
+}
+
+[[noreturn]] void refuseKeyword(const Function& function, const std::string& keyword) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : function.parameters) names.push_back(parameter.name);
+  const std::string hint = suggestion(keyword, names);
+  refuse(fmt::format("`{}` takes no argument `{}`", function.name, keyword),
+         hint.empty() ? usage(function) : hint);
 }
 
 /// A path as it is usually written.
@@ -68,12 +81,13 @@ Value Call::view(Node node) const {
   return values[0].is<Tensor>() ? values[0].as<Tensor>()->view(node) : Tensor(node);
 }
 
+DType Call::dtypeOr(DType fallback) const { return has("dtype") ? toDType((*this)["dtype"]) : fallback; }
+
 Value Function::operator()(Graph& graph, CallArguments arguments) const {
   std::vector<std::optional<Value>> slots = placePositional(*this, arguments.positional);
   for (auto& [keyword, value] : arguments.keywords) {
     const auto found = std::ranges::find(parameters, keyword, &Parameter::name);
-    if (found == parameters.end())
-      refuse(fmt::format("`{}` takes no argument `{}`", name, keyword), usage(*this));
+    if (found == parameters.end()) refuseKeyword(*this, keyword);
     std::optional<Value>& slot = slots[found - parameters.begin()];
     if (slot) refuse(fmt::format("`{}` is given the argument `{}` twice", name, keyword), usage(*this));
     slot = std::move(value);
@@ -88,8 +102,10 @@ Value Function::operator()(Graph& graph, CallArguments arguments) const {
 }
 
 Library::Library() {
-  for (const auto define : {defineBuiltins, defineContractions, defineCreation, defineElementwise,
-                            defineJoining, defineLoops, defineMovement, defineReductions}) {
+  for (const auto define :
+       {defineBuiltins, defineComparisons, defineContractions, defineCreation, defineDTypes,
+        defineElementwise, defineGathers, defineIntrinsics, defineJoining, defineLoops, defineMath,
+        defineMovement, definePadding, definePowers, defineReductions, defineStatistics}) {
     define(*this);
   }
 }
@@ -153,8 +169,12 @@ Value libraryValue(const std::string& path) {
   const size_t dot = path.rfind('.');
   if (dot == std::string::npos || !library().namesIn(path).empty()) return Imported{path};
   const std::string module = path.substr(0, dot);
+  if (library().namesIn(module).empty()) {
+    refuseUnsupported("`" + written(path) + "`",
+                      suggestion(module, {"kernelscope", "math", "ml_dtypes", "numpy", "scipy.special"}));
+  }
   const std::string hint = suggestion(path.substr(dot + 1), library().namesIn(module), written(module + "."));
-  if (hint.empty() || isMissing(path)) refuseForNow("`" + written(path) + "`");
+  if (hint.empty() || isMissing(path)) refuseUnsupported("`" + written(path) + "`");
   refuse(fmt::format("unknown name `{}`", written(path)), hint);
 }
 

@@ -34,6 +34,8 @@ struct Call {
   [[nodiscard]] Node array(std::string_view parameter) const;
   /// `node` as a view of the first argument's memory.
   [[nodiscard]] Value view(Node node) const;
+  /// The argument `dtype`, if it is given.
+  [[nodiscard]] DType dtypeOr(DType fallback) const;
 };
 
 struct Function {
@@ -71,17 +73,25 @@ class Library {
 const Library& library();
 /// What a path stands for. Refuses an unknown one, with the nearest known name.
 Value libraryValue(const std::string& path);
-/// Whether Python or NumPy has this path, and the kernel language does not have it yet.
+/// Whether Python or NumPy has this path, and the kernel language does not.
 bool isMissing(std::string_view path);
 
 /// Each is in the file of its name, but for `defineLoops` in loops/module.cpp.
 void defineBuiltins(Library& library);
+void defineComparisons(Library& library);
 void defineContractions(Library& library);
 void defineCreation(Library& library);
+void defineDTypes(Library& library);
 void defineElementwise(Library& library);
+void defineGathers(Library& library);
+void defineIntrinsics(Library& library);
 void defineJoining(Library& library);
 void defineLoops(Library& library);
+void defineMath(Library& library);
 void defineMovement(Library& library);
+void definePadding(Library& library);
+void definePowers(Library& library);
 void defineReductions(Library& library);
+void defineStatistics(Library& library);
 
 }  // namespace ks::frontend

@@ -8,9 +8,8 @@ void refuse(const std::string& message, std::string hint, std::string label) {
   throw Refusal(message, std::move(hint), std::move(label));
 }
 
-void refuseForNow(const std::string& what, std::string hint) {
-  refuse(what + " is not supported yet",
-         hint.empty() ? "docs/language.md lists what works" : std::move(hint));
+void refuseUnsupported(const std::string& what, std::string hint) {
+  refuse(what + " is not supported", hint.empty() ? "docs/language.md lists what works" : std::move(hint));
 }
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates,

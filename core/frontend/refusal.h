@@ -20,8 +20,8 @@ struct Refusal : std::runtime_error {
 };
 
 [[noreturn]] void refuse(const std::string& message, std::string hint = {}, std::string label = {});
-/// For what is valid NumPy but has no ops here.
-[[noreturn]] void refuseForNow(const std::string& what, std::string hint = {});
+/// For what is valid NumPy but is not in the language.
+[[noreturn]] void refuseUnsupported(const std::string& what, std::string hint = {});
 /// A hint with the candidate nearest to a misspelt name, or nothing.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates,
                        std::string_view prefix = {});
@@ -33,6 +33,7 @@ inline constexpr int kIntegerBits = 126;          ///< So that a sum of two inte
 inline constexpr size_t kMostNodes = 500'000;
 inline constexpr size_t kMostAxes = 32;
 inline constexpr size_t kMostParts = 4096;               ///< That one array is joined from.
+inline constexpr int64_t kMostConstants = 1 << 24;       ///< In an array that is computed while reading.
 inline constexpr int64_t kMostBytes = int64_t{1} << 40;  ///< Of an input or an output.
 inline constexpr int64_t kMostLocalBytes = 256 << 10;    ///< Of an array that is made inside a loop.
 inline constexpr int64_t kMostElements = int64_t{1} << 60;

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "frontend/constants.h"
 #include "frontend/numpy/conversion.h"
 
 namespace ks::frontend {
@@ -35,8 +36,8 @@ void checkBytes(Node tensor) {
 }
 
 Array toDefault(Graph& graph, const Value& value, Node param) {
-  const Nested nested(value);
-  const Extents extents(std::from_range, nested.shape);
+  const Node given = toArray(graph, value, param.dtype());
+  const Extents extents = extentsOf(given);
   // Whether it fits a run-time size shows when the kernel runs.
   Extents wanted = extentsOf(param);
   for (size_t fromEnd = 1; fromEnd <= std::min(wanted.size(), extents.size()); ++fromEnd) {
@@ -46,20 +47,9 @@ Array toDefault(Graph& graph, const Value& value, Node param) {
   if (commonShape(extents, wanted) != wanted) {
     refuse(fmt::format("a default of shape {} does not fit {}", textOf(extents), typeOf(param)));
   }
-  Array array(param.dtype(), nested.shape);
-  for (int64_t position = 0; const Value& leaf : nested.leaves) {
-    if (plain(leaf).is<Tensor>())
-      refuseForNow("a default that NumPy computes", "write a number or nested lists");
-    if (!asReal(plain(leaf)))
-      refuse(fmt::format("a default is made of constant numbers, not of {}", kindOf(leaf)));
-    const Node element = toArray(graph, plain(leaf), param.dtype());
-    if (param.dtype().isFloat()) {
-      array.setReal(position++, element.real());
-    } else {
-      array.setInteger(position++, element.integer());
-    }
-  }
-  return array;
+  std::optional<Array> elements = constantElements(given);
+  if (!elements) refuse("a default cannot depend on an input or a run-time size");
+  return std::move(*elements);
 }
 
 }  // namespace
@@ -120,7 +110,7 @@ Value Signature::declare(SyntaxNode declaration) {
   Value tensor = evaluator_->at(declaration, [&] {
     input.param = graph.make(Op::Param, type->dtype, {shapeOf(graph, type->extents)}, {.name = name});
     checkBytes(input.param);
-    return Tensor(input.param);
+    return type->extents.empty() ? Tensor(input.param) : Tensor::rowMajor(input.param);
   });
   if (const SyntaxNode text = declaration.field("value")) {
     const Value value = evaluator_->evaluate(text);
@@ -171,6 +161,10 @@ Node Signature::sinkOf(const Evaluator::Returned& returned) const {
 
 Result<Program> Signature::program(std::string name, Node sink) const {
   Program program{.name = std::move(name), .graph = evaluator_->graph(), .root = sink, .inputs = inputs_};
+  if (const Replacements required = requiredSizes(*program.graph); !required.empty()) {
+    program.root = substitute(sink, required);
+    for (Input& input : program.inputs) input.param = substitute(input.param, required);
+  }
   const std::vector<std::string> sizes = sizeNames();
   for (const auto& [size, text] : evaluator_->options().values) {
     if (!std::ranges::contains(sizes, size)) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -33,6 +34,16 @@ Arg combinerFor(Op combiner, Node x) {
   refuse(fmt::format("cannot broadcast the shapes {} and {} together", textOf(left), textOf(right)), hint,
          fmt::format("axis {} has length {} on the left, {} on the right", left.rbegin() - a - 1, textOf(*a),
                      textOf(*b)));
+}
+
+Extents commonExtents(Nodes operands) {
+  Extents extents;
+  for (const Node operand : operands) {
+    std::optional<Extents> common = commonShape(extents, extentsOf(operand));
+    if (!common) refuseBroadcast(extents, extentsOf(operand));
+    extents = std::move(*common);
+  }
+  return extents;
 }
 
 }  // namespace
@@ -85,6 +96,22 @@ Node pad(Node x, const Extents& extents, const Extents& before, Node fill) {
   return derive(Op::Pad, {x, shapeOf(x.graph(), extents), tupleOf(x.graph(), before), fill});
 }
 
+Node diagonal(Node x, int64_t offset) {
+  Extents extents = extentsOf(x);
+  const Affine columns = extents.back();
+  extents.pop_back();
+  const Affine rows = std::exchange(extents.back(), product({extents.back(), columns}));
+  const Node flat = reshape(x, extents);
+  const int64_t down = std::max<int64_t>(-offset, 0);
+  const int64_t right = std::max<int64_t>(offset, 0);
+  Extents starts(extents.size(), 0);
+  Extents steps(extents.size(), 1);
+  extents.back() = larger(smaller(rows - down, columns - right), 0);
+  starts.back() = checked(columns * down + right);
+  steps.back() = columns + 1;
+  return shrink(flat, extents, starts, steps);
+}
+
 Node broadcastTo(Node x, const Extents& extents) {
   if (!x.shape()) return reshape(x, extents);
   Extents aligned = extentsOf(x);
@@ -130,23 +157,33 @@ Node concatenate(Nodes parts, int64_t axis, Extents extents) {
   return broadcastTo(placed[0], extents);
 }
 
+Node table(Nodes constants, const Extents& extents) {
+  Graph& graph = constants[0].graph();
+  if (std::ranges::count(constants, constants[0]) == std::ssize(constants))
+    return broadcastTo(constants[0], extents);
+  return graph.make(Op::Table, constants[0].dtype(), {shapeOf(graph, extents), graph.tuple(constants)});
+}
+
+Node gather(Node x, std::vector<Node> indices) {
+  const Extents extents = commonExtents(indices);
+  for (Node& index : indices) index = asTensor(broadcastTo(index, extents));
+  return x.graph().make(Op::Gather, x.dtype(), joined({x}, indices));
+}
+
 Node reduce(Op combiner, Node x, Axes axes) {
   if (axes.empty()) return x;
   std::ranges::sort(axes);
-  return derive(Op::ReduceAxis, {x, x.graph().indexTuple(axes)}, combinerFor(combiner, x));
+  return convert(derive(Op::ReduceAxis, {widened(x), x.graph().indexTuple(axes)}, combinerFor(combiner, x)),
+                 x.dtype());
 }
 
 Node scan(Op combiner, Node x, int64_t axis) {
-  return derive(Op::ScanAxis, {x, x.graph().index(axis)}, combinerFor(combiner, x));
+  return convert(derive(Op::ScanAxis, {widened(x), x.graph().index(axis)}, combinerFor(combiner, x)),
+                 x.dtype());
 }
 
 Node elementwise(Op op, std::vector<Node> operands) {
-  Extents extents;
-  for (const Node operand : operands) {
-    std::optional<Extents> common = commonShape(extents, extentsOf(operand));
-    if (!common) refuseBroadcast(extents, extentsOf(operand));
-    extents = std::move(*common);
-  }
+  const Extents extents = commonExtents(operands);
   // What changes from one iteration of a loop to the next is no tensor, not even one without axes.
   const bool isScalar =
       extents.empty() && std::ranges::any_of(operands, [](Node x) { return !x.openRanges().empty(); });
@@ -161,6 +198,11 @@ Node elementwise(Op op, std::vector<Node> operands) {
 Node convert(Node x, DType dtype) {
   if (dtype.isBool() && !x.dtype().isBool()) return apply(Op::Ne, {x, constantLike(x, 0)});
   return cast(x, dtype.scalar);
+}
+
+Node widened(Node x) {
+  if (!x.dtype().isNarrowFloat()) return x;
+  return x.is(Op::Const) ? x.graph().real(kF32, x.real()) : convert(x, kF32);
 }
 
 Node constantLike(Node x, int64_t value) { return x.graph().integer(x.dtype(), value); }

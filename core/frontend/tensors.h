@@ -26,12 +26,18 @@ Node shrink(Node x, const Extents& extents, const Extents& starts, const Extents
 /// `count` elements of one axis.
 Node shrinkAxis(Node x, int64_t axis, const Affine& start, const Affine& count);
 Node pad(Node x, const Extents& extents, const Extents& before, Node fill);
+/// The elements (i, i + offset) of the last two axes.
+Node diagonal(Node x, int64_t offset);
 Node broadcastTo(Node x, const Extents& extents);
 /// The indices along one of `rank` axes. The other axes have length 1.
 Node indicesAlong(Graph& graph, const Affine& extent, int64_t axis, size_t rank);
 /// The parts have one dtype, and one shape but for `axis`. A scalar stands for one element on that axis.
 Node concatenate(Nodes parts, int64_t axis, Extents extents);
-/// Combines bools with `or` for `add`, and with `and` for `mul`.
+/// A tensor of constants of one dtype, of which there is at least one.
+Node table(Nodes constants, const Extents& extents);
+/// The elements that the indices name. There is one for each axis, and they broadcast. Outside x it reads 0.
+Node gather(Node x, std::vector<Node> indices);
+/// Combines bools with `or` for `add`, and with `and` for `mul`, and narrow floats in f32.
 Node reduce(Op combiner, Node x, Axes axes);
 Node scan(Op combiner, Node x, int64_t axis);
 
@@ -39,6 +45,8 @@ Node scan(Op combiner, Node x, int64_t axis);
 Node elementwise(Op op, std::vector<Node> operands);
 /// NumPy's `astype`.
 Node convert(Node x, DType dtype);
+/// A narrow float as f32, in which a formula of several ops rounds only once. Any other as it is.
+Node widened(Node x);
 /// A constant of the dtype of `x`.
 Node constantLike(Node x, int64_t value);
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "frontend/constants.h"
 #include "frontend/function.h"
 #include "ir/build.h"
 
@@ -22,9 +23,19 @@ std::string reprOf(const Sequence& sequence) {
   const auto* tensor = value.as<Tensor>();
   if (value.is<Size>() || (tensor != nullptr && rankOf(tensor->node()) == 0)) {
     refuse(fmt::format("{} must be {} that is known at compile time", role, wanted),
-           "compute it from constants, with Python's operators or `math`");
+           "compute it from constants and shapes");
   }
   refuse(fmt::format("{} must be {}, not {}", role, wanted, kindOf(value)));
+}
+
+/// `float32`, `bfloat16`, or a kind and a number of bytes: `f4`.
+DType dtypeNamed(const std::string& name) {
+  if (name.size() == 2 && name[1] >= '1' && name[1] <= '8') {
+    if (const auto dtype = parseDType(fmt::format("{}{}", name[0], 8 * (name[1] - '0')))) return *dtype;
+  }
+  const Value* found = library().find("ml_dtypes." + name);
+  if (name == "int" || name == "float") found = library().find("builtins." + name);
+  return toDType(found != nullptr ? *found : libraryValue("numpy." + name));
 }
 
 }  // namespace
@@ -38,11 +49,16 @@ Integer bounded(Integer value, bool overflowed) {
 }
 
 Sequence::Sequence(Kind kind, Values items)
-    : items_(std::make_shared<const Values>(std::move(items))), weight_(std::ssize(*items_)), kind_(kind) {
-  for (const Value& item : *items_) {
-    if (const auto* text = item.as<std::string>()) weight_ += std::ssize(*text);
+    : items_(std::make_shared<Values>(std::move(items))), kind_(kind) {
+  account(*items_, 1);
+}
+
+void Sequence::account(std::span<const Value> items, int sign) {
+  for (const Value& item : items) {
+    weight_ += sign;
+    if (const auto* text = item.as<std::string>()) weight_ += sign * std::ssize(*text);
     if (const auto* inner = item.as<Sequence>()) {
-      weight_ += inner->weight_;
+      weight_ += sign * inner->weight_;
       depth_ = std::max(depth_, inner->depth_ + 1);
     }
   }
@@ -51,13 +67,32 @@ Sequence::Sequence(Kind kind, Values items)
     refuse(fmt::format("tuples and lists can be nested {} deep at most", kMostNesting));
 }
 
-Tensor::Tensor(Node node) : object_(std::make_shared<Object>(node)) {
-  if (rankOf(node) > 0) object_->storage = std::make_shared<Storage>(node.graph().size());
+void Sequence::splice(int64_t first, int64_t count, const Values& added) {
+  account(std::span(*items_).subspan(first, count), -1);
+  account(added, 1);
+  const auto start = items_->begin() + first;
+  if (count == std::ssize(added)) {
+    std::ranges::copy(added, start);
+  } else {
+    items_->insert_range(items_->erase(start, start + count), added);
+  }
+}
+
+Tensor::Tensor(Node node)
+    : object_(
+          std::make_shared<Object>(Object{.node = node, .moves = Moves(), .isRowMajor = rankOf(node) == 1})) {
+  if (rankOf(node) > 0) object_->storage = std::make_shared<Storage>(node.graph().size(), node);
 }
 
 Tensor Tensor::array(Node node) {
   Tensor tensor(node);
-  tensor.object_->storage = std::make_shared<Storage>(node.graph().size());
+  tensor.object_->storage = std::make_shared<Storage>(node.graph().size(), node);
+  return tensor;
+}
+
+Tensor Tensor::rowMajor(Node node) {
+  Tensor tensor = array(node);
+  tensor.object_->isRowMajor = true;
   return tensor;
 }
 
@@ -69,25 +104,41 @@ Tensor Tensor::weak(Node node) {
 
 Tensor Tensor::view(Node node) const {
   Tensor tensor(node);
-  if (isArray()) *tensor.object_ = {node, object_->storage, object_->writesSeen};
+  if (!isArray()) return tensor;
+  *tensor.object_ = {node, object_->storage, object_->writesSeen};
+  if (object_->moves) tensor.object_->moves = extended(*object_->moves, object_->node, node);
+  return tensor;
+}
+
+Tensor Tensor::reshaped(const Extents& extents) const {
+  Tensor tensor = view(reshape(node(), extents));
+  tensor.object_->isRowMajor = object_->isRowMajor;
+  if (isArray() && !object_->isRowMajor) tensor.object_->moves.reset();
   return tensor;
 }
 
 Node Tensor::node() const {
-  if (isArray() && object_->storage->isInLoop) {
+  if (!isArray()) return object_->node;
+  const Storage& storage = *object_->storage;
+  if (storage.isInLoop) {
     refuse("this array is written or made inside the loop, so only its single elements can be used",
            "index it under the name that it is written by, or take a `.copy()` before the loop");
   }
-  if (isArray() && object_->storage->writes != object_->writesSeen) {
-    refuseForNow("reading an array that was changed in place through another view of its memory",
-                 "write `y = y + z` instead of `y += z`, or take a `.copy()` first");
+  if (storage.writes == object_->writesSeen) return object_->node;
+  if (!object_->moves || !storage.elements) {
+    refuse("this array may share its memory with one that was changed in place",
+           "write `y = y + z` instead of `y += z`, or take a `.copy()` first");
   }
-  return object_->node;
+  object_->writesSeen = storage.writes;
+  return object_->node = moved(storage.elements, *object_->moves);
 }
 
 void Tensor::overwrite(Node node) const {
+  Storage& storage = *object_->storage;
+  storage.elements =
+      object_->moves && storage.elements ? writtenBack(storage.elements, *object_->moves, node) : Node();
   object_->node = node;
-  object_->writesSeen = ++object_->storage->writes;
+  object_->writesSeen = ++storage.writes;
 }
 
 void Tensor::moveTo(Node memory) const {
@@ -96,9 +147,10 @@ void Tensor::moveTo(Node memory) const {
 }
 
 void Tensor::label(std::string_view name) const {
-  Node& node = object_->node;
-  if (node.shape() && !isMemory(node))
-    node = node.graph().make(Op::Label, node.dtype(), {node}, {.name = name});
+  const Node node = object_->node;
+  if (!node.shape() || isMemory(node)) return;
+  object_->node = node.graph().make(Op::Label, node.dtype(), {node}, {.name = name});
+  if (isArray() && object_->storage->elements == node) object_->storage->elements = object_->node;
 }
 
 const Values* Value::items() const {
@@ -106,6 +158,12 @@ const Values* Value::items() const {
 }
 
 Value tupleValue(Values items) { return Sequence(Sequence::Kind::Tuple, std::move(items)); }
+
+Value listValue(Values items) { return Sequence(Sequence::Kind::List, std::move(items)); }
+
+Value sliceValue(Value start, Value stop) {
+  return Sequence(Sequence::Kind::Slice, {std::move(start), std::move(stop), None()});
+}
 
 Value sizeValue(const Affine& sum) {
   if (checked(sum).isConstant()) return Integer{sum.constant()};
@@ -119,6 +177,13 @@ Value plain(const Value& value) {
   if (node.dtype().isFloat()) return node.real();
   if (node.dtype().isBool()) return node.integer() != 0;
   return node.dtype().isUnsigned() ? Integer{static_cast<uint64_t>(node.integer())} : Integer{node.integer()};
+}
+
+Value known(const Value& value) {
+  const auto* tensor = value.as<Tensor>();
+  if (tensor == nullptr || rankOf(tensor->node()) > 0) return value;
+  const std::optional<Array> number = constantElements(tensor->node());
+  return number ? plain(Tensor(constantAt(tensor->node().graph(), *number, 0))) : value;
 }
 
 std::optional<Integer> asInteger(const Value& value) {
@@ -146,27 +211,27 @@ Affine toIndex(const Value& value, std::string_view role) {
 }
 
 int64_t toInteger(const Value& value, std::string_view role) {
-  const std::optional<Integer> integer = asInteger(plain(value));
+  const std::optional<Integer> integer = asInteger(known(value));
   if (!integer) refuseKind(value, role, "an integer");
   if (*integer < -kMostElements || *integer > kMostElements) refuse(fmt::format("{} is beyond 2^60", role));
   return static_cast<int64_t>(*integer);
 }
 
 double toReal(const Value& value, std::string_view role) {
-  const std::optional<double> real = asReal(plain(value));
+  const std::optional<double> real = asReal(known(value));
   if (!real) refuseKind(value, role, "a number");
   return *real;
 }
 
 DType toDType(const Value& value) {
   if (const auto* type = value.as<Type>(); type != nullptr && type->extents.empty()) return type->dtype;
-  if (const auto* name = value.as<std::string>()) return toDType(libraryValue("numpy." + *name));
+  if (const auto* name = value.as<std::string>()) return dtypeNamed(*name);
   refuse(fmt::format("expected a dtype, not {}", kindOf(value)),
          "write one such as `np.float32` or `x.dtype`");
 }
 
 bool toBool(const Value& value) {
-  if (const auto real = asReal(plain(value))) return *real != 0;
+  if (const auto real = asReal(known(value))) return *real != 0;
   if (const auto* text = value.as<std::string>()) return !text->empty();
   if (const auto* sequence = value.as<Sequence>()) return !sequence->items().empty();
   if (const auto* size = value.as<Size>(); size != nullptr && atMost(1, size->sum)) return true;
@@ -207,6 +272,7 @@ std::string repr(const Value& value) {
     return type->dtype.name() + (type->extents.empty() ? "" : textOf(type->extents));
   if (const auto* module = value.as<Imported>()) return "<module " + module->path + ">";
   if (const auto* function = value.as<const Function*>()) return "<function " + (*function)->name + ">";
+  if (const auto* limits = value.as<TypeLimits>()) return "<limits of " + limits->dtype.name() + ">";
   if (value.is<LoopAxis>()) return "a loop";
   if (value.is<Unknown>()) return "an unknown value";
   return value.is<None>() ? "None" : "Ellipsis";

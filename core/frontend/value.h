@@ -9,6 +9,7 @@
 
 #include "frontend/refusal.h"
 #include "frontend/tensors.h"
+#include "frontend/views.h"
 
 namespace ks::frontend {
 
@@ -30,7 +31,7 @@ struct Size {
   Affine sum;
 };
 
-/// Never changed once it is made, so copies share their items.
+/// Copies share their items, so only a sole owner may change them.
 class Sequence {
  public:
   /// A slice holds its start, stop and step.
@@ -43,9 +44,13 @@ class Sequence {
   /// How many items it has, counting those of the sequences in it.
   [[nodiscard]] int64_t weight() const { return weight_; }
   [[nodiscard]] int64_t owners() const { return items_.use_count(); }
+  /// Puts `added` in the place of `count` items.
+  void splice(int64_t first, int64_t count, const Values& added);
 
  private:
-  std::shared_ptr<const Values> items_;
+  void account(std::span<const Value> items, int sign);
+
+  std::shared_ptr<Values> items_;
   int64_t weight_ = 0;
   int depth_ = 1;
   Kind kind_;
@@ -59,12 +64,16 @@ class Tensor {
   explicit Tensor(Node node);
   /// A new array, even without axes.
   static Tensor array(Node node);
+  /// A new array that NumPy is sure to lay out in row-major order.
+  static Tensor rowMajor(Node node);
   /// A Python number. It takes the dtype of the array that it meets.
   static Tensor weak(Node node);
   /// An array that shares this one's memory.
   [[nodiscard]] Tensor view(Node node) const;
+  /// A view if this one is in row-major order. Of another, NumPy may make a view or a copy.
+  [[nodiscard]] Tensor reshaped(const Extents& extents) const;
 
-  /// Refuses if the memory has been changed through another view, or while a loop is writing it.
+  /// Refuses while a loop is writing the memory, and if a write through another view cannot be followed.
   [[nodiscard]] Node node() const;
   /// A node with the right dtype and shape, whose elements may be out of date.
   [[nodiscard]] Node declared() const { return object_->node; }
@@ -80,7 +89,7 @@ class Tensor {
   [[nodiscard]] Node memory() const { return object_->memory; }
   void moveTo(Node memory) const;
 
-  /// Gives the array new elements.
+  /// Gives the array new elements, which the other views of its memory see too.
   void overwrite(Node node) const;
   /// Puts the same elements under a label.
   void label(std::string_view name) const;
@@ -89,14 +98,17 @@ class Tensor {
   /// What all views of one memory share.
   struct Storage {
     NodeId birth = 0;
+    Node elements;  ///< None after a write that could not be followed.
     int writes = 0;
     bool isInLoop = false;
   };
   struct Object {
     Node node;
     std::shared_ptr<Storage> storage;
-    int writesSeen = 0;  ///< How many of the writes `node` accounts for.
+    int writesSeen = 0;          ///< How many of the writes `node` accounts for.
+    std::optional<Moves> moves;  ///< From the storage's elements to `node`, if they are known.
     bool isWeak = false;
+    bool isRowMajor = false;
     Node memory;
   };
   std::shared_ptr<Object> object_;
@@ -106,6 +118,11 @@ struct Type {
   DType dtype;
   bool isPython = false;  ///< `bool`, `int` or `float`, which make Python numbers when called.
   Extents extents;        ///< In an annotation such as `f32[4, 8]`.
+};
+
+/// What `np.finfo` and `np.iinfo` give.
+struct TypeLimits {
+  DType dtype;
 };
 
 /// A module, or a name from one that nothing has used yet: `numpy.linalg`.
@@ -129,7 +146,7 @@ struct Unknown {
 };
 
 struct Value : std::variant<None, Ellipsis, bool, Integer, double, std::string, Size, Sequence, Tensor, Type,
-                            Imported, const Function*, LoopAxis, Unknown> {
+                            TypeLimits, Imported, const Function*, LoopAxis, Unknown> {
   using variant::variant;
 
   template <typename T>
@@ -148,11 +165,16 @@ struct Value : std::variant<None, Ellipsis, bool, Integer, double, std::string, 
 };
 
 Value tupleValue(Values items);
+Value listValue(Values items);
+/// `start:stop`
+Value sliceValue(Value start = {}, Value stop = {});
 /// An `int`, or a `Size` if the sum is not a constant.
 Value sizeValue(const Affine& sum);
 
 /// A NumPy scalar that is a constant, like `np.float32(2)`, as a Python number. Any other value as it is.
 Value plain(const Value& value);
+/// The same for a number that NumPy computes from constants alone, like `np.prod(x.shape)`.
+Value known(const Value& value);
 /// The value of a Python `bool` or `int`.
 std::optional<Integer> asInteger(const Value& value);
 /// The value of a Python `bool`, `int` or `float`.

@@ -46,7 +46,9 @@ Element::Element(Node shape, const Values& given, Node gate) : inside(shape.grap
     const Affine length = shape[axis];
     const Affine sum = fromStart(graph, given[axis], length);
     Node index = sum.node(graph);
-    if (sum.bounds().within(kExact)) {
+    // `--check` knows the unsigned comparison, and reports where it fails.
+    const bool isData = plain(given[axis]).is<Tensor>() && !(atMost(0, sum) && atMost(sum + 1, length));
+    if (sum.bounds().within(kExact) && !isData) {
       if (!atMost(0, sum)) require(apply(Op::Le, {graph.index(0), index}));
       if (!atMost(sum + 1, length)) require(apply(Op::Lt, {index, shape[axis]}));
     } else {

@@ -31,22 +31,23 @@ std::vector<const Statement*> perfectNest(const Statement& loop) {
 /// What has to be known about the whole record before its first statement is built.
 class Lookahead {
  public:
-  Lookahead(const Graph& graph, Statements statements) {
+  /// `first` is where the record's nodes start.
+  Lookahead(const Graph& graph, Statements statements, NodeId first) {
     visit(statements, false);
-    for (NodeId id = graph.size(); id-- > 0;) {
-      for (const Node source : graph[id].sources()) noteUse(source, lastUse_.get(graph[id]));
+    for (NodeId id = graph.size(); id-- > first;) {
+      for (const Node source : graph[id].sources()) noteUse(source, lastUse(graph[id]));
     }
   }
 
   /// Of the longest threads loop, or 0 if there is none.
   [[nodiscard]] int64_t threads() const { return threads_; }
-  [[nodiscard]] bool isUsed(const Statement& load) const { return lastUse_.get(load.node) != 0; }
+  [[nodiscard]] bool isUsed(const Statement& load) const { return lastUse(load.node) != 0; }
 
   /// Whether something uses the value after a store to the same memory, as a swap does.
   [[nodiscard]] bool outlivesStore(const Statement& load) const {
     const auto [first, last] = stores_.equal_range(load.memory);
     return std::any_of(first, last, [&](const auto& store) {
-      return store.second > load.position && store.second < lastUse_.get(load.node);
+      return store.second > load.position && store.second < lastUse(load.node);
     });
   }
 
@@ -64,7 +65,8 @@ class Lookahead {
     }
   }
 
-  void noteUse(Node node, size_t position) { lastUse_[node] = std::max(lastUse_.get(node), position); }
+  void noteUse(Node node, size_t position) { lastUse_[node] = std::max(lastUse(node), position); }
+  [[nodiscard]] size_t lastUse(Node node) const { return lastUse_.contains(node) ? lastUse_.at(node) : 0; }
 
   void noteThreads(const Statement& loop) {
     Extents extents;
@@ -73,7 +75,7 @@ class Lookahead {
     threads_ = std::max(threads_, product(extents).constant());
   }
 
-  NodeMap<size_t> lastUse_;
+  std::unordered_map<Node, size_t> lastUse_;
   std::unordered_multimap<Node, size_t> stores_;
   int64_t threads_ = 0;
 };
@@ -81,7 +83,7 @@ class Lookahead {
 class Builder {
  public:
   Builder(Graph& graph, const Record& record)
-      : graph_(graph), record_(record), ahead_(graph, record.statements), effects_(graph) {}
+      : graph_(graph), record_(record), ahead_(graph, record.statements, record.first), effects_(graph) {}
 
   Node kernel(std::string_view name) {
     build(record_.statements, true);
@@ -194,8 +196,8 @@ class Builder {
 
   /// An expression without its stand-ins, all of which are inside a loop.
   Node real(Node root) {
-    const auto known = [&](Node node) { return real_.get(node) ? real_.get(node) : node; };
-    const auto isNew = [&](Node node) { return !real_.get(node) && !node.openRanges().empty(); };
+    const auto known = [&](Node node) { return real_.contains(node) ? real_.at(node) : node; };
+    const auto isNew = [&](Node node) { return !real_.contains(node) && !node.openRanges().empty(); };
     for (const Node node : topologicalOrder(root, isNew)) {
       const std::vector<Node> sources(std::from_range, node.sources() | std::views::transform(known));
       const Node copy = graph_.copy(node, sources);
@@ -208,7 +210,7 @@ class Builder {
   const Record& record_;
   Lookahead ahead_;
   Effects effects_;
-  NodeMap<Node> real_;
+  Replacements real_;
   bool hasGrid_ = false;
   bool inThreads_ = false;
   bool hasShared_ = false;

@@ -24,6 +24,7 @@ struct Statement {
 struct Record {
   std::vector<Statement> statements;
   std::unordered_map<Node, std::string> names;  ///< The user's, for memories and ranges.
+  NodeId first = 0;                             ///< No stand-in is older.
 };
 
 /// The record as one launch.

@@ -110,14 +110,16 @@ Node Recorder::read(const Tensor& array, const Values& indices) {
     return load(memory, flatOffset(shape, element.indices).node(*graph_), narrowed(gate_, element.inside));
   if (indices.empty()) return asScalar(array.node());
   const Node value = indexInto(array.node(), element.indices);
-  return element.inside.asInteger() == 1 ? value : where(element.inside, value, constantLike(value, 0));
+  return element.inside.asInteger() == 1
+             ? value
+             : where(narrowed(gate_, element.inside), value, constantLike(value, 0));
 }
 
 void Recorder::write(const Tensor& array, const Values& indices, Node value, std::string_view name) {
   if (!array.memory()) {
     if (isMadeHere(array)) {
-      refuseForNow("writing to an array that was computed inside a loop",
-                   "make it with `np.zeros`, `np.full` or `ks.shared`, or before the outermost loop");
+      refuseUnsupported("writing to an array that was computed inside a loop",
+                        "make it with `np.zeros`, `np.full` or `ks.shared`, or before the outermost loop");
     }
     // Tensor expressions may still read the old elements, and an input is never written.
     array.moveTo(copyToBuffer(asTensor(array.node()), name));
@@ -152,7 +154,7 @@ Node Recorder::publish(std::string_view name, Node value) {
 }
 
 Node Recorder::finish(std::string_view name) {
-  const Node kernel = buildKernel(*graph_, {std::move(open_[0].body), std::move(names_)}, name);
+  const Node kernel = buildKernel(*graph_, {std::move(open_[0].body), std::move(names_), start_}, name);
   for (const Tensor& array : written_) array.overwrite(after(array.memory(), kernel));
   return kernel;
 }

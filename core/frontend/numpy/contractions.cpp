@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cctype>
 #include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -54,10 +55,17 @@ Node contract(const std::vector<Factor>& factors, const Letters& result) {
   return reduce(Op::Add, terms, Axes(axes.begin() + std::ssize(result), axes.end()));
 }
 
-std::pair<Node, Node> operandsOf(const Call& call) {
-  const DType dtype = promote(dtypeOf(call["a"]), dtypeOf(call["b"]));
-  return {toArray(*call.graph, call["a"], dtype), toArray(*call.graph, call["b"], dtype)};
-}
+/// The factors of a product. Those of a narrow float are multiplied and added in f32, and rounded once.
+struct Operands {
+  explicit Operands(const Call& call)
+      : dtype(promote(dtypeOf(call["a"]), dtypeOf(call["b"]))),
+        a(widened(toArray(*call.graph, call["a"], dtype))),
+        b(widened(toArray(*call.graph, call["b"], dtype))) {}
+
+  DType dtype;
+  Node a;
+  Node b;
+};
 
 std::string cannotMultiply(const Call& call) {
   return fmt::format("cannot multiply {} by {}", typeOf(call.array("a")), typeOf(call.array("b")));
@@ -83,7 +91,7 @@ Extents batchOf(Node x) {
 }
 
 Value matmul(const Call& call) {
-  const auto [a, b] = operandsOf(call);
+  const auto [dtype, a, b] = Operands(call);
   if (rankOf(a) == 0 || rankOf(b) == 0)
     refuse(cannotMultiply(call) + " as matrices", "write `*` to scale an array");
   checkInner(call, extentsOf(a), extentsOf(b));
@@ -94,24 +102,64 @@ Value matmul(const Call& call) {
   }
   const Letters row = rankOf(a) > 1 ? "i" : "";
   const Letters column = rankOf(b) > 1 ? "j" : "";
-  return Tensor(
+  const Node sums =
       contract({{a, unnamed(batchOf(a).size()) + row + "k"}, {b, unnamed(batchOf(b).size()) + "k" + column}},
-               unnamed(batch->size()) + row + column));
+               unnamed(batch->size()) + row + column);
+  return Tensor(isFromMlDtypes(dtype) ? sums
+                                      : convert(sums, dtype));  // ml_dtypes has no `matmul` of its own.
 }
 
 Value dot(const Call& call) {
-  const auto [a, b] = operandsOf(call);
-  if (rankOf(a) == 0 || rankOf(b) == 0) return Tensor(elementwise(Op::Mul, {a, b}));
+  const auto [dtype, a, b] = Operands(call);
+  if (rankOf(a) == 0 || rankOf(b) == 0) return Tensor(convert(elementwise(Op::Mul, {a, b}), dtype));
   checkInner(call, extentsOf(a), extentsOf(b));
   const Letters result = unnamed(rankOf(a) + rankOf(b) - 2);
   Letters right = result.substr(rankOf(a) - 1);
   right.insert(batchOf(b).size(), "k");
-  return Tensor(contract({{a, result.substr(0, rankOf(a) - 1) + "k"}, {b, right}}, result));
+  return Tensor(convert(contract({{a, result.substr(0, rankOf(a) - 1) + "k"}, {b, right}}, result), dtype));
 }
 
 Value outer(const Call& call) {
-  const auto [a, b] = operandsOf(call);
-  return Tensor(contract({{ravel(a), "i"}, {ravel(b), "j"}}, "ij"));
+  const auto [dtype, a, b] = Operands(call);
+  return Tensor(convert(contract({{ravel(a), "i"}, {ravel(b), "j"}}, "ij"), dtype));
+}
+
+/// Sums over axis left[i] of `a` together with axis right[i] of `b`. The other axes keep their order.
+Value sumOverPairs(const Call& call, const Axes& left, const Axes& right) {
+  const auto [dtype, a, b] = Operands(call);
+  if (left.size() != right.size()) refuse(cannotMultiply(call), "name as many axes of one as of the other");
+  const Letters all = unnamed(rankOf(a) + rankOf(b));
+  const Letters first = all.substr(0, rankOf(a));
+  Letters second = all.substr(rankOf(a));
+  Letters result = all;
+  for (size_t i = 0; i < left.size(); ++i) {
+    const Affine here = a.shape()[left[i]];
+    const Affine there = b.shape()[right[i]];
+    if (here != there)
+      refuse(cannotMultiply(call), {},
+             fmt::format("the lengths {} and {} differ", textOf(here), textOf(there)));
+    std::erase(result, first[left[i]]);
+    std::erase(result, std::exchange(second[right[i]], first[left[i]]));
+  }
+  return Tensor(convert(contract({{a, first}, {b, second}}, result), dtype));
+}
+
+Value tensorDot(const Call& call) {
+  const size_t left = rankOf(call.array("a"));
+  const size_t right = rankOf(call.array("b"));
+  if (const Values* pair = call["axes"].items(); pair != nullptr && pair->size() == 2)
+    return sumOverPairs(call, toAxes(pair->front(), left), toAxes(pair->back(), right));
+  const int64_t count = toInteger(call["axes"], "`axes`");
+  if (count < 0 || std::cmp_greater(count, std::min(left, right)))
+    refuse(cannotMultiply(call) + fmt::format(" over {} axes", count));
+  const Axes axes = allAxes(left);
+  return sumOverPairs(call, Axes(axes.end() - count, axes.end()), allAxes(count));
+}
+
+Value inner(const Call& call) {
+  const auto left = static_cast<int64_t>(rankOf(call.array("a")));
+  const auto right = static_cast<int64_t>(rankOf(call.array("b")));
+  return left == 0 || right == 0 ? dot(call) : sumOverPairs(call, {left - 1}, {right - 1});
 }
 
 /// The letters of one term, with `...` standing for `spare` axes.
@@ -140,19 +188,12 @@ Factor takeDiagonals(Factor factor) {
     order[second] = '=';
     const Factor apart{factor.x, order};
     order.erase(second, 1).erase(first, 1) += factor.letters[first];
-    const Node square = align(apart, order + "=");
-    Extents extents = batchOf(square);
-    Extents steps(extents.size(), 1);
-    extents.push_back(product({length, length}));
-    const Node flat = reshape(square, extents);
-    extents.back() = length;
-    steps.push_back(length + 1);
-    return takeDiagonals({shrink(flat, extents, Extents(extents.size(), 0), steps), order});
+    return takeDiagonals({diagonal(align(apart, order + "="), 0), order});
   }
   return factor;
 }
 
-std::vector<Factor> readFactors(const Call& call, std::string_view inputs) {
+std::vector<Factor> readFactors(const Call& call, std::string_view inputs, DType dtype) {
   const Values operands = oneOrMany(call["operands"]);
   const auto terms = std::ranges::count(inputs, ',') + 1;
   if (terms != std::ssize(operands)) {
@@ -162,7 +203,7 @@ std::vector<Factor> readFactors(const Call& call, std::string_view inputs) {
   for (const Value& operand : operands) {
     const std::string_view term = inputs.substr(0, inputs.find(','));
     inputs.remove_prefix(std::min(term.size() + 1, inputs.size()));
-    const Node x = toArray(*call.graph, operand, dtypeOf(call["operands"]));
+    const Node x = toArray(*call.graph, operand, dtype);
     factors.push_back({x, readTerm(term, rankOf(x) - std::min(rankOf(x), readTerm(term, 0).size()))});
     if (factors.back().letters.size() != rankOf(x)) {
       refuse(fmt::format("`{}` does not name the {} axes of {}", term, rankOf(x), typeOf(x)));
@@ -213,11 +254,18 @@ Value einsum(const Call& call) {
   std::string subscripts = *call["subscripts"].as<std::string>();
   std::erase(subscripts, ' ');
   const size_t arrow = std::min(subscripts.find("->"), subscripts.size());
-  std::vector<Factor> factors = readFactors(call, subscripts.substr(0, arrow));
+  const DType dtype = call.dtypeOr(dtypeOf(call["operands"]));
+  std::vector<Factor> factors = readFactors(call, subscripts.substr(0, arrow), dtype);
   if (factors.size() > kMostAxes) refuse(fmt::format("`einsum` takes at most {} arrays", kMostAxes));
   checkLengths(factors);
   const Letters result = resultLetters(factors, subscripts.substr(arrow));
   for (Factor& factor : factors) factor = takeDiagonals(factor);
+  if (factors.size() == 1 && result.size() == factors[0].letters.size()) {
+    const auto* only = call["operands"].items()->front().as<Tensor>();
+    const Node arranged = align(factors[0], result);
+    return only != nullptr && only->node().dtype() == dtype ? only->view(arranged) : Tensor(arranged);
+  }
+  for (Factor& factor : factors) factor.x = widened(factor.x);
 
   // From the left, two at a time, keeping the letters that are still needed.
   while (factors.size() > 2) {
@@ -228,11 +276,7 @@ Value einsum(const Call& call) {
     factors[1] = {contract({factors[0], factors[1]}, needed), needed};
     factors.erase(factors.begin());
   }
-  const Node node = contract(factors, result);
-  const Values& operands = *call["operands"].items();
-  const bool onlyMoves =
-      operands.size() == 1 && operands[0].is<Tensor>() && result.size() == factors[0].letters.size();
-  return onlyMoves ? operands[0].as<Tensor>()->view(node) : Tensor(node);
+  return Tensor(convert(contract(factors, result), dtype));
 }
 
 }  // namespace
@@ -241,7 +285,9 @@ void defineContractions(Library& library) {
   library.define("numpy.matmul", "a b", matmul);
   library.defineWithMethod("dot", "a b", dot);
   library.define("numpy.outer", "a b", outer);
-  library.define("numpy.einsum", "subscripts *operands | optimize?", einsum);
+  library.define("numpy.inner", "a b", inner);
+  library.define("numpy.tensordot", "a b axes=2", tensorDot);
+  library.define("numpy.einsum", "subscripts *operands | dtype? optimize?", einsum);
 }
 
 }  // namespace ks::frontend

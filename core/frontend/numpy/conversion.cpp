@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "ir/floats.h"
+
 namespace ks::frontend {
 namespace {
-
-constexpr DType kU64{Scalar::U64};
 
 /// bool < integer < float
 int category(DType dtype) {
@@ -32,6 +32,12 @@ Node constant(Graph& graph, const Value& number, double real, DType dtype) {
 Node join(Graph& graph, const Nested& nested, DType dtype) {
   Extents extents(std::from_range, nested.shape);
   if (nested.leaves.empty()) return broadcastTo(graph.integer(dtype, 0), extents);
+  if (std::ranges::all_of(nested.leaves, [](const Value& leaf) { return asReal(plain(leaf)).has_value(); })) {
+    std::vector<Node> constants;
+    for (const Value& leaf : nested.leaves) constants.push_back(toArray(graph, leaf, dtype));
+    if (std::ranges::all_of(constants, [](Node x) { return x.is(Op::Const); }))
+      return table(constants, extents);
+  }
   const Extents inner = extentsOf(toArray(graph, nested.leaves[0], dtype));
   Extents row{1};
   row.append_range(inner);
@@ -53,7 +59,8 @@ Node join(Graph& graph, const Nested& nested, DType dtype) {
 DType promote(DType a, DType b) {
   if (category(a) > category(b) || (category(a) == category(b) && a.bytes() > b.bytes())) std::swap(a, b);
   if (a == b || a.isBool()) return b;
-  if (b.isFloat()) return a.isInteger() && a.bytes() >= 4 ? kF64 : b;
+  if (b.isFloat() && a.isInteger()) return a.bytes() == 1 ? b : promote(b, a.bytes() == 2 ? kF32 : kF64);
+  if (b.isFloat()) return b.isNarrowFloat() ? kF32 : b;
   if (a.isSigned() == b.isSigned()) return b;
   const DType withSign = a.isSigned() ? a : b;
   const DType without = a.isSigned() ? b : a;
@@ -77,6 +84,8 @@ DType dtypeOf(const Value& value) {
   return dtype;
 }
 
+bool isFromMlDtypes(DType dtype) { return dtype.isNarrowFloat() && dtype != kF16; }
+
 DType commonType(const Values& operands) {
   DType strong = kBool;
   DType weak = kBool;
@@ -84,8 +93,19 @@ DType commonType(const Values& operands) {
     DType& dtype = isWeak(operand) ? weak : strong;
     dtype = promote(dtype, operand.is<Integer>() ? kI64 : dtypeOf(operand));
   }
+  if (weak.isFloat() && isFromMlDtypes(strong)) return kF32;
   return category(weak) > category(strong) ? weak : strong;
 }
+
+DType resultType(const Values& operands) {
+  const DType common = commonType(operands);
+  const auto has = [&](DType dtype) { return std::ranges::contains(operands, dtype, dtypeOf); };
+  // Here a Python float is as strong as an f64 against two of ml_dtypes' floats.
+  const bool yields = !has(kF32) && (has({Scalar::BF16}) || has({Scalar::F8E4M3}));
+  return common == kF32 && yields && has(kF64) ? kF64 : common;
+}
+
+DType floatFor(DType dtype) { return dtype.isFloat() ? dtype : promote(dtype, kF16); }
 
 bool isSameKind(DType from, DType to) {
   return category(from) <= category(to) && !(from.isSigned() && to.isUnsigned());
@@ -94,6 +114,11 @@ bool isSameKind(DType from, DType to) {
 bool fits(Integer value, DType dtype) {
   const Integer count = Integer{1} << dtype.bits();
   return dtype.isUnsigned() ? value >= 0 && value < count : value >= -count / 2 && value < count / 2;
+}
+
+double largestFloat(DType dtype) {
+  const double highest = highestFloat(dtype.scalar);
+  return std::isinf(highest) ? decodeFloat(dtype.scalar, encodeFloat(dtype.scalar, highest) - 1) : highest;
 }
 
 Nested::Nested(const Value& value) : leaves{value} {

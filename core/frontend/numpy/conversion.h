@@ -11,11 +11,19 @@ DType promote(DType a, DType b);
 bool isWeak(const Value& value);
 /// The dtype that `np.asarray` gives the value.
 DType dtypeOf(const Value& value);
-/// The dtype in which the operands meet.
+/// Whether it is bf16 or fp8. NumPy knows those only as a user's types, and so has other rules for them.
+bool isFromMlDtypes(DType dtype);
+/// The dtype in which the operands of an elementwise function meet.
 DType commonType(const Values& operands);
+/// The same for `np.result_type` and `np.where`.
+DType resultType(const Values& operands);
+/// The narrowest of NumPy's floats that holds an integer. A float stays.
+DType floatFor(DType dtype);
 /// Whether NumPy lets a result of one dtype be written in place into an array of another.
 bool isSameKind(DType from, DType to);
 bool fits(Integer value, DType dtype);
+/// The largest finite one.
+double largestFloat(DType dtype);
 
 /// The numbers and arrays in nested lists, in row-major order, and the shape of the nesting.
 struct Nested {

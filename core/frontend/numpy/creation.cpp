@@ -1,4 +1,4 @@
-/// New arrays, dtypes, and conversions between them.
+/// New arrays.
 #include <cmath>
 
 #include <fmt/format.h>
@@ -10,38 +10,37 @@
 namespace ks::frontend {
 namespace {
 
-DType dtypeOr(const Call& call, DType fallback) {
-  return call.has("dtype") ? toDType(call["dtype"]) : fallback;
-}
-
-Value filled(const Call& call, const Extents& extents, const Value& fill, DType dtype) {
-  return Tensor::array(broadcastTo(toArray(*call.graph, fill, dtypeOr(call, dtype)), extents));
+Value filled(const Call& call, const Value& fill, DType dtype) {
+  return Tensor::rowMajor(
+      broadcastTo(toArray(*call.graph, fill, call.dtypeOr(dtype)), toExtents(call["shape"])));
 }
 
 Value filledLike(const Call& call, const Value& fill) {
   const Node x = call["a"].is<Tensor>() ? call["a"].as<Tensor>()->declared() : call.array("a");
-  return filled(call, extentsOf(x), fill, x.dtype());
+  if (call.has("shape")) return filled(call, fill, x.dtype());
+  return Tensor::array(broadcastTo(toArray(*call.graph, fill, call.dtypeOr(x.dtype())), extentsOf(x)));
 }
 
 Value array(const Call& call) {
-  return Tensor::array(toArray(*call.graph, call["a"], dtypeOr(call, dtypeOf(call["a"]))));
+  return Tensor::array(toArray(*call.graph, call["a"], call.dtypeOr(dtypeOf(call["a"]))));
 }
 
 /// The array itself where it has the dtype already.
 Value asArray(const Call& call) {
   const auto* tensor = call["a"].as<Tensor>();
   const DType dtype = dtypeOf(call["a"]);
-  return tensor != nullptr && tensor->isArray() && dtypeOr(call, dtype) == dtype ? call["a"] : array(call);
+  return tensor != nullptr && tensor->isArray() && call.dtypeOr(dtype) == dtype ? call["a"] : array(call);
 }
 
-Value view(const Call& call) {
-  const Node x = call.array("a");
-  const DType dtype = toDType(call["dtype"]);
-  if (dtype.bytes() != x.dtype().bytes() || (dtype.isBool() && !x.dtype().isBool())) {
-    refuseForNow(fmt::format("a view of {} as {}", x.dtype().name(), dtype.name()),
-                 "`astype` converts the values");
-  }
-  return call.view(x.dtype().isBool() ? convert(x, dtype) : bitcast(x, dtype.scalar));
+Value contiguous(const Call& call) {
+  const Tensor tensor = *asArray(call).as<Tensor>();
+  return tensor.reshaped(rankOf(tensor.node()) == 0 ? Extents{1} : extentsOf(tensor.node()));
+}
+
+Value asType(const Call& call) {
+  if (!call["a"].is<Tensor>() || !call["a"].as<Tensor>()->isArray())
+    return Tensor(convert(call.array("a"), toDType(call["dtype"])));
+  return toBool(call["copy"]) ? array(call) : asArray(call);
 }
 
 /// start + i * step for each index i, in the dtype of `start`.
@@ -61,14 +60,17 @@ Node integerRange(Graph& graph, const Values& limits) {
 
 /// As NumPy fills it: the step is the distance between the first two elements, once they are rounded.
 Node realRange(Graph& graph, const Values& limits, DType dtype) {
-  if (!dtype.isFloat()) refuseForNow("`np.arange` of floats in " + dtype.name());
   const double start = toReal(limits[0], "the start");
   const double step = toReal(limits[2], "the step");
   const double count = std::max(std::ceil((toReal(limits[1], "the stop") - start) / step), 0.0);
   if (std::isnan(count) || count > static_cast<double>(kMostElements)) refuse("the range has no end");
-  const Node first = graph.real(dtype, start);
-  return ramp(static_cast<int64_t>(count), first,
-              graph.real(dtype, graph.real(dtype, start + step).real() - first.real()));
+  const Node first = widened(toArray(graph, start, dtype));
+  const Node second = widened(toArray(graph, start + step, dtype));
+  const Node distance =
+      dtype.isFloat()
+          ? graph.real(first.dtype(), second.real() - first.real())
+          : constantLike(first, static_cast<int64_t>(Integer{second.integer()} - first.integer()));
+  return convert(ramp(static_cast<int64_t>(count), first, distance), dtype);
 }
 
 Value arange(const Call& call) {
@@ -76,24 +78,24 @@ Value arange(const Call& call) {
   if (!call.has("stop")) std::swap(limits[0], limits[1]);
   if (limits[0].is<None>()) limits[0] = 0;
   if (toReal(limits[2], "the step") == 0) refuse("the step cannot be 0");
-  if (commonType(limits).isFloat()) return Tensor(realRange(*call.graph, limits, dtypeOr(call, kF64)));
-  return Tensor(convert(integerRange(*call.graph, limits), dtypeOr(call, kI64)));
+  if (call.dtypeOr(kI64).isBool()) refuse("`np.arange` cannot count in bools");
+  if (commonType(limits).isFloat()) return Tensor(realRange(*call.graph, limits, call.dtypeOr(kF64)));
+  return Tensor(convert(integerRange(*call.graph, limits), call.dtypeOr(kI64)));
 }
 
 Value linspace(const Call& call) {
   Graph& graph = *call.graph;
-  const DType dtype = commonType({call["start"], call["stop"], 1.0});
+  const DType dtype = resultType({call["start"], call["stop"], 1.0});
   const Node start = toArray(graph, call["start"], dtype);
   const Node stop = toArray(graph, call["stop"], dtype);
-  if (rankOf(start) + rankOf(stop) > 0) refuseForNow("`np.linspace` between arrays");
   const Affine count = toExtent(call["num"], "`num`");
   const Affine gaps = larger(count - (toBool(call["endpoint"]) ? 1 : 0), 1);
-  const Node position = indicesAlong(graph, count, 0, 1);
+  const Node position = indicesAlong(graph, count, 0, 1 + std::max(rankOf(start), rankOf(stop)));
   const Node step =
       elementwise(Op::FDiv, {elementwise(Op::Sub, {stop, start}), toArray(graph, sizeValue(gaps), dtype)});
   Node x = elementwise(Op::Add, {elementwise(Op::Mul, {convert(position, dtype), step}), start});
   x = elementwise(Op::Where, {apply(Op::Eq, {position, gaps.node(graph)}), stop, x});
-  const DType wanted = dtypeOr(call, dtype);
+  const DType wanted = call.dtypeOr(dtype);
   return Tensor(convert(wanted.isInteger() ? apply(Op::Floor, {x}) : x, wanted));
 }
 
@@ -106,7 +108,31 @@ Value eye(const Call& call) {
   const Node diagonals = diagonalsOf(*call.graph, toExtent(call["N"], "a length"),
                                      toExtent(call[call.has("M") ? "M" : "N"], "a length"));
   return Tensor(
-      convert(apply(Op::Eq, {diagonals, toSize(call["k"], "`k`").node(*call.graph)}), dtypeOr(call, kF64)));
+      convert(apply(Op::Eq, {diagonals, toSize(call["k"], "`k`").node(*call.graph)}), call.dtypeOr(kF64)));
+}
+
+Value identity(const Call& call) {
+  const Affine length = toExtent(call["n"], "a length");
+  return Tensor(convert(apply(Op::Eq, {diagonalsOf(*call.graph, length, length), call.graph->index(0)}),
+                        call.dtypeOr(kF64)));
+}
+
+/// The coordinates of a grid, each as an array of the whole shape. With `xy`, the first two axes swap.
+Value meshGrid(const Call& call) {
+  const std::string order = call.has("indexing") ? repr(call["indexing"]) : "'xy'";
+  if (order != "'xy'" && order != "'ij'") refuse("`indexing` must be 'xy' or 'ij'");
+  const Values& vectors = *call["xi"].items();
+  Axes axes = allAxes(vectors.size());
+  if (order == "'xy'" && axes.size() > 1) std::swap(axes[0], axes[1]);
+  Extents whole;
+  for (const int64_t axis : axes) whole.push_back(product(extentsOf(toArray(*call.graph, vectors[axis]))));
+  Values grids;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    Extents line(axes.size(), 1);
+    line[axes[i]] = whole[axes[i]];
+    grids.emplace_back(Tensor(broadcastTo(reshape(toArray(*call.graph, vectors[i]), line), whole)));
+  }
+  return tupleValue(std::move(grids));
 }
 
 Value triangle(const Call& call, bool lower) {
@@ -120,50 +146,34 @@ Value triangle(const Call& call, bool lower) {
   return Tensor(elementwise(Op::Where, {kept, x, constantLike(x, 0)}));
 }
 
-void defineTypes(Library& library) {
-  for (auto scalar = static_cast<int>(Scalar::I8); scalar <= static_cast<int>(Scalar::F64); ++scalar) {
-    const DType dtype{static_cast<Scalar>(scalar)};
-    const std::string_view family = dtype.isFloat() ? "float" : "int";
-    library.defineConstant("builtins." + dtype.name(), Type{dtype});
-    library.defineConstant(fmt::format("numpy.{}{}{}", dtype.isUnsigned() ? "u" : "", family, dtype.bits()),
-                           Type{dtype});
-  }
-  for (const auto& [name, dtype] :
-       {std::pair("bool", kBool), {"bool_", kBool}, {"intp", kI64}, {"single", kF32}, {"double", kF64}}) {
-    library.defineConstant(std::string("numpy.") + name, Type{dtype});
-  }
-  library.defineConstant("numpy.newaxis", None());
-}
-
 }  // namespace
 
 void defineCreation(Library& library) {
-  defineTypes(library);
   for (const auto& [name, fill] :
        {std::pair<std::string, int>("numpy.zeros", 0), {"numpy.empty", 0}, {"numpy.ones", 1}}) {
-    library.define(name, "shape dtype?",
-                   [fill](const Call& call) { return filled(call, toExtents(call["shape"]), fill, kF64); });
-    library.define(name + "_like", "a dtype?", [fill](const Call& call) { return filledLike(call, fill); });
+    library.define(name, "shape dtype?", [fill](const Call& call) { return filled(call, fill, kF64); });
+    library.define(name + "_like", "a dtype? | shape?",
+                   [fill](const Call& call) { return filledLike(call, fill); });
   }
   library.define("numpy.full", "shape fill_value dtype?", [](const Call& call) {
-    return filled(call, toExtents(call["shape"]), call["fill_value"], dtypeOf(call["fill_value"]));
+    return filled(call, call["fill_value"], dtypeOf(call["fill_value"]));
   });
-  library.define("numpy.full_like", "a fill_value dtype?",
+  library.define("numpy.full_like", "a fill_value dtype? | shape?",
                  [](const Call& call) { return filledLike(call, call["fill_value"]); });
-  library.define("numpy.array", "a dtype?", array);
+  library.define("numpy.array", "a dtype? | copy=1",
+                 [](const Call& call) { return toBool(call["copy"]) ? array(call) : asArray(call); });
   library.define("numpy.asarray", "a dtype?", asArray);
-  library.define("numpy.ascontiguousarray", "a", [](const Call& call) {
-    const Node x = call.array("a");
-    return call.view(rankOf(x) == 0 ? ravel(x) : x);
+  library.define("numpy.ascontiguousarray", "a dtype?", contiguous);
+  library.defineWithMethod("astype", "a dtype | copy=1", asType);
+  library.define("numpy.copy", "a", [](const Call& call) { return Tensor::array(call.array("a")); });
+  library.define("ndarray.copy", "a", [](const Call& call) {
+    return call["a"].as<Tensor>()->isArray() ? Tensor::rowMajor(call.array("a")) : call["a"];
   });
-  library.defineWithMethod("astype", "a dtype", [](const Call& call) {
-    return Tensor(convert(call.array("a"), toDType(call["dtype"])));
-  });
-  library.defineWithMethod("copy", "a", [](const Call& call) { return Tensor(call.array("a")); });
-  library.define("ndarray.view", "a dtype", view);
   library.define("numpy.arange", "start? stop? step=1 dtype?", arange);
   library.define("numpy.linspace", "start stop num=50 endpoint=1 | dtype?", linspace);
   library.define("numpy.eye", "N M? k=0 dtype?", eye);
+  library.define("numpy.identity", "n dtype?", identity);
+  library.define("numpy.meshgrid", "*xi | indexing?", meshGrid);
   library.define("numpy.tril", "m k=0", [](const Call& call) { return triangle(call, true); });
   library.define("numpy.triu", "m k=0", [](const Call& call) { return triangle(call, false); });
 }

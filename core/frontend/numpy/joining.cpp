@@ -1,33 +1,32 @@
 /// The functions that put a new array together from others, or from copies of one.
-#include <utility>
-
 #include <fmt/format.h>
 
+#include "frontend/constants.h"
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/numpy/gathers.h"
+#include "frontend/python/choice.h"
+#include "frontend/python/operators.h"
+#include "ir/build.h"
 
 namespace ks::frontend {
 namespace {
 
 std::vector<Node> partsOf(const Call& call) {
   const Value& arrays = call["arrays"];
-  if (arrays.items() == nullptr || arrays.items()->empty()) {
+  const Values items = arrays.items() != nullptr || arrays.is<Tensor>() ? itemsOf(arrays) : Values();
+  if (items.empty()) {
     refuse(fmt::format("`{}` needs a list of arrays", call.function->name),
            fmt::format("write `{}([a, b])`", call.function->name));
   }
   std::vector<Node> parts;
-  const DType dtype = dtypeOf(arrays);
-  for (const Value& item : *arrays.items()) parts.push_back(toArray(*call.graph, item, dtype));
+  const DType dtype = call.dtypeOr(dtypeOf(arrays));
+  for (const Value& item : items) parts.push_back(toArray(*call.graph, item, dtype));
   return parts;
 }
 
-Value concatenateArrays(const Call& call) {
-  std::vector<Node> parts = partsOf(call);
-  if (!call.has("axis")) {
-    for (Node& part : parts) part = ravel(part);
-  }
+Value joinAlong(const std::vector<Node>& parts, int64_t axis) {
   const Extents extents = extentsOf(parts[0]);
-  const int64_t axis = call.has("axis") ? toAxis(call["axis"], extents.size()) : 0;
   for (const Node part : parts) {
     Extents other = extentsOf(part);
     if (other.size() == extents.size()) other[axis] = extents[axis];
@@ -36,6 +35,29 @@ Value concatenateArrays(const Call& call) {
            "all the other axes must have equal lengths");
   }
   return Tensor(concatenate(parts, axis, extents));
+}
+
+Value concatenateArrays(const Call& call) {
+  std::vector<Node> parts = partsOf(call);
+  if (call.has("axis")) return joinAlong(parts, toAxis(call["axis"], rankOf(parts[0])));
+  for (Node& part : parts) part = ravel(part);
+  return joinAlong(parts, 0);
+}
+
+/// The parts with at least `rank` axes. New ones of length 1 come first, or with `atEnd` last.
+std::vector<Node> partsOfRank(const Call& call, size_t rank, bool atEnd = false) {
+  std::vector<Node> parts = partsOf(call);
+  for (Node& part : parts) {
+    Extents extents = extentsOf(part);
+    extents.insert(atEnd ? extents.end() : extents.begin(), rank - std::min(rank, extents.size()), 1);
+    part = reshape(part, extents);
+  }
+  return parts;
+}
+
+Value stackHorizontally(const Call& call) {
+  const std::vector<Node> parts = partsOfRank(call, 1);
+  return joinAlong(parts, rankOf(parts[0]) == 1 ? 0 : 1);
 }
 
 Value stack(const Call& call) {
@@ -53,51 +75,6 @@ Value stack(const Call& call) {
   return Tensor(concatenate(parts, axis, extents));
 }
 
-/// A value for before and after each axis, from one value, one pair, or a pair for each axis.
-std::vector<std::pair<Value, Value>> sidesOf(const Value& value, size_t rank, std::string_view role) {
-  const Nested nested(value);
-  const int64_t columns = nested.shape.empty() ? 1 : nested.shape.back();
-  const int64_t rows = nested.shape.size() < 2 ? 1 : nested.shape[0];
-  if (nested.shape.size() > 2 || (columns != 1 && columns != 2) ||
-      (rows != 1 && std::cmp_not_equal(rows, rank))) {
-    refuse(fmt::format("{} must be a number, a pair, or a pair for each of the {} axes", role, rank));
-  }
-  std::vector<std::pair<Value, Value>> sides;
-  for (const int64_t axis : allAxes(rank)) {
-    const int64_t first = axis % rows * columns;
-    sides.emplace_back(nested.leaves[first], nested.leaves[first + columns - 1]);
-  }
-  return sides;
-}
-
-Value padArray(const Call& call) {
-  if (call.has("mode") && repr(call["mode"]) != "'constant'")
-    refuseForNow("the padding mode " + repr(call["mode"]));
-  Node x = call.array("array");
-  const auto widths = sidesOf(call["pad_width"], rankOf(x), "`pad_width`");
-  const auto fills = sidesOf(call["constant_values"], rankOf(x), "`constant_values`");
-
-  // Later sides cover the corners. Neighbouring sides with one fill are one `pad`.
-  Extents extents = extentsOf(x);
-  Extents before(extents.size(), 0);
-  Node fill;
-  const auto addSide = [&](size_t axis, const Value& width, const Value& value, bool isBefore) {
-    const Node next = toArray(*call.graph, value, x.dtype());
-    if (next.shape())
-      refuseForNow("padding with a value from an array", "pad with 0, then choose with `np.where`");
-    if (fill && next != fill) x = pad(x, extents, std::exchange(before, Extents(extents.size(), 0)), fill);
-    fill = next;
-    const Affine added = toExtent(width, "a width of padding");
-    extents[axis] = extents[axis] + added;
-    if (isBefore) before[axis] = added;
-  };
-  for (size_t axis = 0; axis < extents.size(); ++axis) {
-    addSide(axis, widths[axis].first, fills[axis].first, true);
-    addSide(axis, widths[axis].second, fills[axis].second, false);
-  }
-  return Tensor(pad(x, extents, before, fill));
-}
-
 /// Repeats each element of an axis, or with `whole` the axis from end to end.
 Node repeatAxis(Node x, int64_t axis, const Affine& times, bool whole) {
   if (times == 1) return x;
@@ -111,10 +88,29 @@ Node repeatAxis(Node x, int64_t axis, const Affine& times, bool whole) {
   return reshape(broadcastTo(x, apart), merged);
 }
 
+/// For each element of the result, the one that it repeats. The counts decide a shape, so they are constants.
+Node repeatedPositions(Node counts, const Affine& length) {
+  const std::optional<Array> known = constantElements(counts);
+  if (!known || !counts.dtype().isInteger() || extentsOf(counts) != Extents{length})
+    refuse(fmt::format("`repeats` must be one integer or {} of them, known at compile time", textOf(length)));
+  std::vector<Node> positions;
+  for (int64_t i = 0; i < known->size(); ++i) {
+    const int64_t count = known->integer(i);
+    if (count < 0 || count > kMostItems - std::ssize(positions))
+      refuse(fmt::format("`repeats` cannot be negative, nor add up to more than {}", kMostItems));
+    positions.insert(positions.end(), count, counts.graph().integer(kI32, i));
+  }
+  if (positions.empty()) return broadcastTo(counts.graph().integer(kI32, 0), {0});
+  return table(positions, {std::ssize(positions)});
+}
+
 Value repeat(const Call& call) {
   const Node x = call.has("axis") ? call.array("a") : ravel(call.array("a"));
   const int64_t axis = call.has("axis") ? toAxis(call["axis"], rankOf(x)) : 0;
-  return Tensor(repeatAxis(x, axis, toExtent(call["repeats"], "`repeats`"), false));
+  const Values counts = oneOrMany(call["repeats"]);
+  if (counts.size() == 1 && isNumber(counts[0]))
+    return Tensor(repeatAxis(x, axis, toExtent(counts[0], "`repeats`"), false));
+  return Tensor(gatherAxis(x, axis, repeatedPositions(call.array("repeats"), x.shape()[axis])));
 }
 
 Value tile(const Call& call) {
@@ -128,9 +124,14 @@ Value tile(const Call& call) {
   return Tensor(x);
 }
 
-/// A window on two copies of the axis.
+/// A window on two copies of the axis, unless the shift is data.
 Node rollAxis(Node x, int64_t axis, const Value& shift) {
   const Affine length = x.shape()[axis];
+  if (known(shift).is<Tensor>() && isNumber(shift) && dtypeOf(shift).isInteger()) {
+    const Node from = elementwise(
+        Op::Sub, {convert(indicesAlong(x.graph(), length, 0, 1), kI64), toArray(x.graph(), shift, kI64)});
+    return gatherAxis(x, axis, apply(Op::Mod, {from, toArray(x.graph(), sizeValue(length), kI64)}));
+  }
   const Affine start = remainder(0 - toSize(shift, "a shift"), length);
   return start == 0 ? x : shrinkAxis(repeatAxis(x, axis, 2, true), axis, start, length);
 }
@@ -150,9 +151,14 @@ Value roll(const Call& call) {
 }  // namespace
 
 void defineJoining(Library& library) {
-  library.define("numpy.concatenate", "arrays axis=0", concatenateArrays);
-  library.define("numpy.stack", "arrays axis=0", stack);
-  library.define("numpy.pad", "array pad_width mode? | constant_values=0", padArray);
+  library.define("numpy.concatenate", "arrays axis=0 | dtype?", concatenateArrays);
+  library.define("numpy.stack", "arrays axis=0 | dtype?", stack);
+  library.define("numpy.concat", "arrays axis=0 | dtype?", concatenateArrays);
+  library.define("numpy.hstack", "arrays | dtype?", stackHorizontally);
+  library.define("numpy.vstack", "arrays | dtype?",
+                 [](const Call& call) { return joinAlong(partsOfRank(call, 2), 0); });
+  library.define("numpy.column_stack", "arrays | dtype?",
+                 [](const Call& call) { return joinAlong(partsOfRank(call, 2, true), 1); });
   library.defineWithMethod("repeat", "a repeats axis?", repeat);
   library.define("numpy.tile", "A reps", tile);
   library.define("numpy.roll", "a shift axis?", roll);

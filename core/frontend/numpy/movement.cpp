@@ -1,10 +1,14 @@
 /// The functions that look at an array's elements in another arrangement.
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/python/choice.h"
+#include "frontend/python/operators.h"
+#include "frontend/python/slices.h"
 
 namespace ks::frontend {
 namespace {
@@ -19,6 +23,11 @@ Affine missingExtent(Extents total, Extents known) {
     return true;
   });
   return floorDivide(product(total), product(known));
+}
+
+Value reshaped(const Call& call, const Extents& extents) {
+  const auto* tensor = call["a"].as<Tensor>();
+  return tensor != nullptr ? tensor->reshaped(extents) : Tensor(reshape(call.array("a"), extents));
 }
 
 Value reshapeTo(const Call& call, const Value& shape) {
@@ -39,7 +48,7 @@ Value reshapeTo(const Call& call, const Value& shape) {
            count.isConstant() ? "" : "the numbers of elements must be equal whatever the run-time sizes are",
            fmt::format("it has {} elements", textOf(count)));
   }
-  return call.view(reshape(x, extents));
+  return reshaped(call, extents);
 }
 
 Value transpose(const Call& call, const Value& axes) {
@@ -66,9 +75,14 @@ Value swapAxes(const Call& call) {
 Value moveAxis(const Call& call) {
   const Node x = call.array("a");
   Axes order = allAxes(rankOf(x));
-  const int64_t source = toAxis(call["source"], rankOf(x));
-  std::erase(order, source);
-  order.insert(order.begin() + toAxis(call["destination"], rankOf(x)), source);
+  const Axes sources = toAxes(call["source"], rankOf(x));
+  const Axes places = toAxes(call["destination"], rankOf(x));
+  if (sources.size() != places.size()) refuse("`np.moveaxis` needs a destination for each source");
+  std::erase_if(order, [&](int64_t axis) { return std::ranges::contains(sources, axis); });
+  for (const int64_t place : allAxes(rankOf(x))) {
+    if (const auto found = std::ranges::find(places, place); found != places.end())
+      order.insert(order.begin() + place, sources[found - places.begin()]);
+  }
   return call.view(permute(x, order));
 }
 
@@ -100,6 +114,67 @@ Value squeeze(const Call& call) {
     extents.push_back(extent);
   }
   return call.view(reshape(x, extents));
+}
+
+/// Where the parts start and end: at the given positions, or evenly.
+Values bordersOf(const Call& call, const Affine& length, bool mustDivide) {
+  const Value& given = call["indices_or_sections"];
+  if (!isNumber(given)) {
+    Values borders = itemsOf(given);
+    borders.insert(borders.begin(), None());
+    borders.emplace_back(None());
+    return borders;
+  }
+  const int64_t count = toInteger(given, "the number of parts");
+  if (count < 1 || std::cmp_greater(count, kMostParts))
+    refuse(fmt::format("the number of parts must be from 1 to {}", kMostParts));
+  const Affine longer = remainder(length, count);
+  if (mustDivide && longer != 0)
+    refuse(fmt::format("a length of {} cannot be split into {} equal parts", textOf(length), count),
+           "`np.array_split` allows unequal ones");
+  Values borders;
+  for (int64_t i = 0; i <= count; ++i)
+    borders.push_back(sizeValue(floorDivide(length, count) * i + smaller(longer, i)));
+  return borders;
+}
+
+Value split(const Call& call, bool mustDivide) {
+  const Node x = call.array("ary");
+  const int64_t axis = toAxis(call["axis"], rankOf(x));
+  const Values borders = bordersOf(call, x.shape()[axis], mustDivide);
+  Values index(axis + 1, sliceValue());
+  Values parts;
+  for (size_t i = 1; i < borders.size(); ++i) {
+    index.back() = sliceValue(borders[i - 1], borders[i]);
+    parts.push_back(indexArray(*call.view(x).as<Tensor>(), tupleValue(index)));
+  }
+  return listValue(std::move(parts));
+}
+
+/// The elements (i, i + offset) of two axes, along a new last axis.
+Node diagonalOf(const Call& call) {
+  const Node x = call.array("a");
+  const Axes pair = toAxes(tupleValue({call["axis1"], call["axis2"]}), rankOf(x));
+  Axes order = allAxes(rankOf(x));
+  std::erase_if(order, [&](int64_t axis) { return std::ranges::contains(pair, axis); });
+  order.append_range(pair);
+  return diagonal(permute(x, order), toInteger(call["offset"], "`offset`"));
+}
+
+Value trace(const Call& call) {
+  return callNumpy(*call.graph, "sum", {Tensor(diagonalOf(call)), -1, call["dtype"]});
+}
+
+/// The diagonal of a matrix, or the matrix that has a vector as its diagonal.
+Value diag(const Call& call) {
+  const Node x = call.array("v");
+  const int64_t offset = toInteger(call["k"], "`k`");
+  if (rankOf(x) == 2) return call.view(diagonal(x, offset));
+  if (rankOf(x) != 1) refuse(fmt::format("`np.diag` needs a vector or a matrix, not {}", typeOf(x)));
+  const Affine length = Affine(x.shape()[0]) + std::abs(offset);
+  const Value isOn = callNumpy(*call.graph, "eye", {sizeValue(length), None(), offset, Type{kBool}});
+  const Node row = pad(x, {length}, {std::max<int64_t>(offset, 0)}, constantLike(x, 0));
+  return Tensor(elementwise(Op::Where, {toArray(*call.graph, isOn), row, constantLike(x, 0)}));
 }
 
 Value slidingWindows(const Call& call) {
@@ -134,7 +209,8 @@ void defineMovement(Library& library) {
   library.define("numpy.reshape", "a shape", [](const Call& call) { return reshapeTo(call, call["shape"]); });
   library.define("ndarray.reshape", "a *shape",
                  [](const Call& call) { return reshapeTo(call, spreadOut(call["shape"])); });
-  library.defineWithMethod("ravel", "a", [](const Call& call) { return call.view(ravel(call.array("a"))); });
+  library.defineWithMethod(
+      "ravel", "a", [](const Call& call) { return reshaped(call, {product(extentsOf(call.array("a")))}); });
   library.define("ndarray.flatten", "a", [](const Call& call) { return Tensor(ravel(call.array("a"))); });
   library.define("numpy.transpose", "a axes?",
                  [](const Call& call) { return transpose(call, call["axes"]); });
@@ -152,6 +228,23 @@ void defineMovement(Library& library) {
     const Node x = call.array("m");
     return call.view(flip(x, toAxes(call["axis"], rankOf(x))));
   });
+  for (const auto& [name, axis] : {std::pair("numpy.flipud", 0), {"numpy.fliplr", 1}}) {
+    library.define(name, "m", [axis](const Call& call) {
+      return call.view(flip(call.array("m"), {toAxis(axis, rankOf(call.array("m")))}));
+    });
+  }
+  for (const auto& [name, mustDivide] : {std::pair("numpy.split", true), {"numpy.array_split", false}})
+    library.define(name, "ary indices_or_sections axis=0",
+                   [mustDivide](const Call& call) { return split(call, mustDivide); });
+  library.defineWithMethod("diagonal", "a offset=0 axis1=0 axis2=1",
+                           [](const Call& call) { return call.view(diagonalOf(call)); });
+  library.defineWithMethod("trace", "a offset=0 axis1=0 axis2=1 dtype?", trace);
+  library.define("numpy.diag", "v k=0", diag);
+  for (const std::string name : {"shape", "ndim", "size"}) {
+    library.define("numpy." + name, "a", [name](const Call& call) {
+      return attribute(*call.graph, Tensor(call.array("a")), name);
+    });
+  }
   library.define("numpy.lib.stride_tricks.sliding_window_view", "x window_shape axis?", slidingWindows);
 }
 

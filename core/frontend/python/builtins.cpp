@@ -1,9 +1,6 @@
-/// Python's own functions, and its module `math`.
+/// Python's own functions.
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-#include <numbers>
 
 #include <fmt/format.h>
 
@@ -15,17 +12,15 @@
 namespace ks::frontend {
 namespace {
 
-Value listValue(Values items) { return Sequence(Sequence::Kind::List, std::move(items)); }
-
 Value length(const Call& call) {
   const auto* tensor = call["x"].as<Tensor>();
   if (tensor != nullptr && rankOf(tensor->declared()) > 0) return sizeValue(tensor->declared().shape()[0]);
-  return itemsOf(call["x"]).size();
+  return call["x"].items() != nullptr ? call["x"].items()->size() : itemsOf(call["x"]).size();
 }
 
 Value range(const Call& call) {
   const auto limit = [&](std::string_view name) {
-    if (isNumber(call[name]) && !asReal(plain(call[name]))) {
+    if (isNumber(call[name]) && !asReal(known(call[name]))) {
       refuse("a limit of `range` must be an integer that is known at compile time",
              "`range` is unrolled; `ks.loop` runs when the kernel does");
     }
@@ -116,60 +111,65 @@ Value absolute(const Call& call) {
   return callNumpy(*call.graph, "abs", {x});
 }
 
-struct MathFunction {
-  std::string_view name;
-  double (*compute)(double);
-  bool givesInteger = false;
-};
-
-// clang-format off
-constexpr auto kMath = std::to_array<MathFunction>({
-  {"sqrt", [](double x) { return std::sqrt(x); }}, {"exp", [](double x) { return std::exp(x); }},
-  {"log", [](double x) { return std::log(x); }},   {"log2", [](double x) { return std::log2(x); }},
-  {"sin", [](double x) { return std::sin(x); }},   {"cos", [](double x) { return std::cos(x); }},
-  {"tanh", [](double x) { return std::tanh(x); }},
-  {"floor", [](double x) { return std::floor(x); }, true},
-  {"ceil", [](double x) { return std::ceil(x); }, true},
-});
-// clang-format on
-
-Value callMath(const Call& call, const MathFunction& function) {
-  Graph& graph = *call.graph;
-  if (function.givesInteger && (call["x"].is<Integer>() || call["x"].is<Size>())) return call["x"];
-  if (call["x"].is<Tensor>() && rankOf(call.array("x")) > 0) {
-    refuse(fmt::format("`{}` takes one number", call.function->name),
-           fmt::format("write `np.{}` for an array", function.name));
+/// Stops at the first item that decides. One that is data is combined with the rest.
+Value truthOf(const Call& call, bool needsAll) {
+  Value result = needsAll;
+  for (const Value& item : itemsOf(call["items"])) {
+    const Value truth = construct(*call.graph, {kBool, true}, item);
+    if (truth.is<bool>() && toBool(truth) != needsAll) return !needsAll;
+    if (!truth.is<bool>())
+      result = result.is<bool>() ? truth : binary(*call.graph, needsAll ? "&" : "|", result, truth);
   }
-  Value x = construct(graph, {kF64, true}, call["x"]);
-  if (const auto* known = x.as<double>()) {
-    const double result = function.compute(*known);
-    if (std::isfinite(*known) && !std::isfinite(result))
-      refuse(fmt::format("`{}` has no value at {}", call.function->name, *known));
-    x = result;
-  } else {
-    x = callNumpy(graph, function.name, {x});
-  }
-  return function.givesInteger ? construct(graph, {kI64, true}, x) : x;
+  return result;
 }
 
-void defineMath(Library& library) {
-  for (const MathFunction& function : kMath) {
-    library.define("math." + std::string(function.name), "x",
-                   [&function](const Call& call) { return callMath(call, function); });
+Value round(const Call& call) {
+  const Value& x = call["number"];
+  if (!call.has("ndigits")) {
+    if (!dtypeOf(x).isFloat()) return construct(*call.graph, {kI64, true}, x);
+    return construct(
+        *call.graph, {kI64, true},
+        x.is<double>() ? Value(std::nearbyint(*x.as<double>())) : callNumpy(*call.graph, "rint", {x}));
   }
-  library.define("math.prod", "items | start=1", [](const Call& call) { return fold(call, "*"); });
-  for (const std::string module : {"math", "numpy"}) {
-    library.defineConstant(module + ".pi", std::numbers::pi);
-    library.defineConstant(module + ".e", std::numbers::e);
-    library.defineConstant(module + ".inf", std::numeric_limits<double>::infinity());
-    library.defineConstant(module + ".nan", std::numeric_limits<double>::quiet_NaN());
+  const int64_t digits = toInteger(call["ndigits"], "`ndigits`");
+  // Python rounds a float's exact decimal digits, as printing does.
+  if (x.is<double>() && digits >= 0 && digits < 300)
+    return std::strtod(fmt::format("{:.{}f}", *x.as<double>(), digits).c_str(), nullptr);
+  return known(callNumpy(*call.graph, "round", {x, digits}));
+}
+
+Value sorted(const Call& call) {
+  Values items = itemsOf(call["items"]);
+  for (const Value& item : items) {
+    if (std::isnan(toReal(item, "an item of `sorted`"))) refuse("NaN has no place in an order");
   }
+  const double sign = toBool(call["reverse"]) ? -1 : 1;
+  std::ranges::stable_sort(items, {}, [&](const Value& item) { return sign * toReal(item, "an item"); });
+  return listValue(std::move(items));
+}
+
+Value quotientAndRemainder(const Call& call) {
+  return tupleValue(
+      {binary(*call.graph, "//", call["x"], call["y"]), binary(*call.graph, "%", call["x"], call["y"])});
+}
+
+Value slice(const Call& call) {
+  const Values& limits = *call["limits"].items();
+  if (limits.empty() || limits.size() > 3) refuse("`slice` takes one, two or three arguments");
+  if (limits.size() == 1) return sliceValue(None(), limits[0]);
+  return limits.size() == 2 ? sliceValue(limits[0], limits[1]) : Sequence(Sequence::Kind::Slice, limits);
+}
+
+Value item(const Call& call) {
+  const Node x = call.array("a");
+  if (product(extentsOf(x)) != 1) refuse(fmt::format("{} is not one number", typeOf(x)));
+  const DType dtype = x.dtype().isInteger() ? kI64 : kF64;
+  return construct(*call.graph, {x.dtype().isBool() ? kBool : dtype, true}, Tensor(reshape(x, {})));
 }
 
 }  // namespace
 
 void defineBuiltins(Library& library) {
-  defineMath(library);
   library.defineConstant("builtins.np", Imported{"numpy"});
   library.defineConstant("builtins.bool", Type{kBool, true});
   library.defineConstant("builtins.int", Type{kI64, true});
@@ -180,13 +180,29 @@ void defineBuiltins(Library& library) {
   library.define("builtins.zip", "*items | strict=0", zip);
   library.define("builtins.enumerate", "items start=0", enumerate);
   library.define("builtins.reversed", "items", reversed);
-  library.define("builtins.tuple", "items",
-                 [](const Call& call) { return tupleValue(itemsOf(call["items"])); });
-  library.define("builtins.list", "items",
-                 [](const Call& call) { return listValue(itemsOf(call["items"])); });
+  library.define("builtins.tuple", "items?", [](const Call& call) {
+    return tupleValue(call.has("items") ? itemsOf(call["items"]) : Values());
+  });
+  library.define("builtins.list", "items?", [](const Call& call) {
+    return listValue(call.has("items") ? itemsOf(call["items"]) : Values());
+  });
   library.define("builtins.max", "*items", [](const Call& call) { return extreme(call, true); });
   library.define("builtins.min", "*items", [](const Call& call) { return extreme(call, false); });
   library.define("builtins.sum", "items start=0", [](const Call& call) { return fold(call, "+"); });
+  library.define("math.prod", "items | start=1", [](const Call& call) { return fold(call, "*"); });
+  library.define("builtins.all", "items", [](const Call& call) { return truthOf(call, true); });
+  library.define("builtins.any", "items", [](const Call& call) { return truthOf(call, false); });
+  library.define("builtins.pow", "x y",
+                 [](const Call& call) { return binary(*call.graph, "**", call["x"], call["y"]); });
+  library.define("builtins.divmod", "x y", quotientAndRemainder);
+  library.define("numpy.divmod", "x y", [](const Call& call) {
+    return tupleValue(
+        {callNumpy(*call.graph, "floor_divide", call.values), callNumpy(*call.graph, "mod", call.values)});
+  });
+  library.define("builtins.round", "number ndigits?", round);
+  library.define("builtins.sorted", "items | reverse=0", sorted);
+  library.define("builtins.slice", "*limits", slice);
+  library.define("ndarray.item", "a", item);
 }
 
 }  // namespace ks::frontend

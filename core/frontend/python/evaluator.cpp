@@ -30,14 +30,24 @@ constexpr auto kUnsupported = std::to_array<Construct>({
     {"raise", "`raise`", "write `assert condition, \"message\"` instead"},
     {"yield", "`yield`", "return a tuple instead"},
     {"@", "a decorator", "leave it out; annotated parameters are what makes a kernel"},
-    {"lambda", "`lambda`", "write a function with `def` instead"},
-    {"comprehension", "a comprehension", "write a `for` loop with `items += [item]` instead"},
     {"braces", "a dictionary or a set", "write a tuple or a list instead"},
     {"walrus", "`:=`", "write an assignment on a line of its own instead"},
     {"imaginary", "a complex number", "keep the real and imaginary parts in two arrays instead"},
     {"keywords", "`**` in a call", "write each argument out instead"},
     {"starred", "`*` in this place", "write each item out instead"},
 });
+
+/// How to get at a name that a module has.
+std::string importHint(const std::string& name) {
+  if (library().find("numpy." + name) != nullptr) return fmt::format("write `np.{}`", name);
+  if (library().find("kernelscope." + name) != nullptr) return fmt::format("write `ks.{}`", name);
+  for (const char* module : {"ml_dtypes", "scipy.special", "numpy.lib.stride_tricks"}) {
+    if (library().find(fmt::format("{}.{}", module, name)) != nullptr)
+      return fmt::format("write `from {} import {}` first", module, name);
+  }
+  const bool isModule = name != "builtins" && name != "ndarray" && !library().namesIn(name).empty();
+  return isModule ? fmt::format("write `import {}` first", name) : "";
+}
 
 }  // namespace
 
@@ -60,7 +70,8 @@ Result<> Evaluator::attempt(const std::function<void()>& work) {
     error.label = refusal.label;
     if (!calls_.empty()) {
       const SyntaxNode call = calls_.front();
-      error.message += fmt::format(", in `{}` called on line {}", call.field("function").text(),
+      error.message += fmt::format(", in `{}` called on line {}",
+                                   call.is("call") ? call.field("function").text() : call.text(),
                                    locate(call.file(), call.span()).line);
     }
     scope_ = scope;
@@ -105,6 +116,11 @@ void Evaluator::refuseConstruct(SyntaxNode text) {
   refuseAt(text, fmt::format("{} is not supported", found->name), std::string(found->instead));
 }
 
+void Evaluator::leaveScope(Scope* next) {
+  if (!scope_->isCaptured) scope_->names.clear();
+  scope_ = next;
+}
+
 void Evaluator::descend(SyntaxNode text) {
   spend(text, 1);
   if (++depth_ <= kMostNesting) return;
@@ -132,28 +148,43 @@ std::vector<std::string> Evaluator::visibleNames() const {
   return names;
 }
 
+Value* Evaluator::find(std::string_view name) const {
+  for (Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
+    if (const auto found = scope->names.find(name); found != scope->names.end()) return &found->second;
+  }
+  return nullptr;
+}
+
+/// Conditions on data and `ks.` loops keep copies of the scope's names. So a list from before one has a
+/// second owner, and cannot be changed by only some paths or iterations.
+Sequence& Evaluator::ownList(SyntaxNode name) {
+  const auto found = name.is("name") ? scope_->names.find(name.text()) : scope_->names.end();
+  auto* list = found == scope_->names.end() ? nullptr : std::get_if<Sequence>(&found->second);
+  if (list != nullptr && list->owners() == 1) return *list;
+  if (recorder_)
+    refuseAt(name, "this list cannot be changed inside the loop",
+             "use an array, such as `np.zeros(4, np.float32)`");
+  refuseAt(name, "a list can be changed only under its one name, in the function that made it",
+           "make a new one, as in `items = items + [item]`");
+}
+
 Value Evaluator::lookUp(SyntaxNode name) {
   site_ = name;
-  for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
-    const auto found = scope->names.find(name.text());
-    if (found == scope->names.end()) continue;
-    if (const auto* unknown = found->second.as<Unknown>()) refuse(unknown->message, unknown->hint);
-    const auto* imported = found->second.as<Imported>();
-    return imported != nullptr ? libraryValue(imported->path) : found->second;
+  if (const Value* found = find(name.text())) {
+    if (const auto* unknown = found->as<Unknown>()) refuse(unknown->message, unknown->hint);
+    const auto* imported = found->as<Imported>();
+    return imported != nullptr ? libraryValue(imported->path) : *found;
   }
   const std::string text(name.text());
   if (library().find("builtins." + text) != nullptr || isMissing("builtins." + text))
     return libraryValue("builtins." + text);
-  std::string hint = suggestion(text, visibleNames());
-  if (library().find("numpy." + text) != nullptr) hint = fmt::format("write `np.{}`", text);
-  if (text == "math" || text == "numpy") hint = fmt::format("write `import {}` first", text);
-  if (text == "sliding_window_view")
-    hint = "write `from numpy.lib.stride_tricks import sliding_window_view` first";
-  refuse(fmt::format("unknown name `{}`", text), hint);
+  const std::string hint = importHint(text);
+  refuse(fmt::format("unknown name `{}`", text), hint.empty() ? suggestion(text, visibleNames()) : hint);
 }
 
-void Evaluator::define(SyntaxNode definition) {
-  Function function{.name = std::string(definition.field("name").text())};
+const Function* Evaluator::define(SyntaxNode definition) {
+  Function function{.name =
+                        definition.is("lambda") ? "lambda" : std::string(definition.field("name").text())};
   Parameter::Kind kind = Parameter::Kind::Positional;
   for (const SyntaxNode parameter : definition.fields("parameter")) {
     const SyntaxNode mark = parameter.field("mark");
@@ -169,12 +200,11 @@ void Evaluator::define(SyntaxNode definition) {
     function.parameters.push_back({name, mark ? Parameter::Kind::Rest : kind,
                                    fallback ? std::optional(evaluate(fallback)) : std::nullopt});
   }
-  scope_->isCaptured = true;
+  for (Scope* scope = scope_; scope != nullptr; scope = scope->outer) scope->isCaptured = true;
   function.body = [this, definition, outer = scope_](const Call& call) {
     return callDefined(definition, outer, call);
   };
-  const Function& kept = functions_.emplace_back(std::move(function));
-  bind(kept.name, &kept);
+  return &functions_.emplace_back(std::move(function));
 }
 
 Value Evaluator::callDefined(SyntaxNode definition, Scope* outer, const Call& call) {
@@ -182,9 +212,8 @@ Value Evaluator::callDefined(SyntaxNode definition, Scope* outer, const Call& ca
   Scope* caller = std::exchange(scope_, outer);
   enterScope();
   for (size_t i = 0; i < call.values.size(); ++i) bind(call.function->parameters[i].name, call.values[i]);
-  Value result = runBody(definition).value;
-  if (!scope_->isCaptured) scope_->names.clear();
-  scope_ = caller;
+  Value result = definition.is("lambda") ? evaluate(definition.field("value")) : runBody(definition).value;
+  leaveScope(caller);
   calls_.pop_back();
   return result;
 }

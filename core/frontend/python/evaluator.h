@@ -85,6 +85,7 @@ class Evaluator {
   /// Those that carry a loop's numbers, by variable.
   using Registers = std::map<std::string, Node>;
 
+  void leaveScope(Scope* next);
   void descend(SyntaxNode text);
   void spend(SyntaxNode text, int64_t steps);
   [[noreturn]] void refuseConstruct(SyntaxNode text);
@@ -96,6 +97,7 @@ class Evaluator {
   Value evaluateComparison(SyntaxNode expression, const Value& left, std::span<const SyntaxNode> rest);
   Value evaluateSlice(SyntaxNode slice);
   Value evaluateCall(SyntaxNode call);
+  std::optional<Value> changeList(SyntaxNode call);
   Value evaluateCallee(SyntaxNode callee, Values& arguments);
   Value callFunction(const Function& function, CallArguments arguments);
   void appendItem(SyntaxNode item, Values& items);
@@ -107,18 +109,29 @@ class Evaluator {
   Flow runFor(SyntaxNode statement);
   void runImport(SyntaxNode statement);
   void runAugmented(SyntaxNode statement);
-  Value changed(SyntaxNode statement, const Value& old);
+  Value changed(SyntaxNode statement, const Value& old, const Value& operand);
+  void changeWholeList(SyntaxNode statement, const Value& operand);
+  void changePart(SyntaxNode statement, Part part);
+  /// What a name holds, or null.
+  [[nodiscard]] Value* find(std::string_view name) const;
+  /// The list that a name of the present scope holds. Refuses one that has another name too.
+  Sequence& ownList(SyntaxNode name);
   void checkTarget(SyntaxNode target);
   void assign(SyntaxNode target, const Value& value, bool mayBeConstant);
   void unpack(SyntaxNode targets, const Value& value, bool mayBeConstant);
   Value constantValue(const std::string& name, const Value& written);
-  void define(SyntaxNode definition);
+  /// A `def` or a `lambda`.
+  const Function* define(SyntaxNode definition);
   Value callDefined(SyntaxNode definition, Scope* outer, const Call& call);
+
+  // comprehensions.cpp
+  Value evaluateComprehension(SyntaxNode comprehension);
+  void collect(SyntaxNode item, std::span<const SyntaxNode> clauses, Sequence& list);
 
   // subscripts.cpp
   Part evaluatePart(SyntaxNode subscript);
   Value readPart(const Part& part);
-  void writePart(const Part& part, const Value& value);
+  void writePart(Part part, const Value& value);
 
   // branches.cpp
   /// The value as a scalar bool if only the kernel can know it, and may test it here. Else none.

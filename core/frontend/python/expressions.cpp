@@ -1,9 +1,11 @@
 /// Evaluating expressions.
+#include <algorithm>
 #include <ranges>
 
 #include <fmt/format.h>
 
 #include "frontend/python/evaluator.h"
+#include "frontend/python/lists.h"
 #include "frontend/python/literals.h"
 #include "frontend/python/operators.h"
 
@@ -15,6 +17,14 @@ int64_t stepsToHandle(const Value& value) {
   constexpr int64_t kItemsInStep = 64;
   if (const auto* text = value.as<std::string>()) return std::ssize(*text) / kItemsInStep;
   return value.is<Sequence>() ? value.as<Sequence>()->weight() / kItemsInStep : 0;
+}
+
+/// Whether a library function is called to change an array, as with `out=`.
+bool writesArgument(const Function& function, const CallArguments& arguments) {
+  const auto out = std::ranges::find(function.parameters, "out", &Parameter::name);
+  if (!function.name.contains('.') || out == function.parameters.end()) return function.name == "np.add.at";
+  return out - function.parameters.begin() < std::ssize(arguments.positional) ||
+         std::ranges::contains(arguments.keywords | std::views::keys, "out");
 }
 
 /// `not in`, however it is spaced.
@@ -31,7 +41,7 @@ std::string symbolOf(SyntaxNode comparator) {
 Value Evaluator::evaluate(SyntaxNode expression) {
   descend(expression);
   Value value = evaluateKind(expression);
-  spend(expression, stepsToHandle(value));
+  if (!expression.is("name")) spend(expression, stepsToHandle(value));
   --depth_;
   return value;
 }
@@ -46,6 +56,8 @@ Value Evaluator::evaluateKind(SyntaxNode expression) {
     return evaluateComparison(expression, evaluate(parts[0]), std::span(parts).subspan(1));
   }
   if (kind == "subscript") return readPart(evaluatePart(expression));
+  if (kind == "comprehension") return evaluateComprehension(expression);
+  if (kind == "lambda") return define(expression);
   if (kind == "slice") return evaluateSlice(expression);
   if (kind == "parenthesized") return evaluate(expression.field("value"));
   if (kind == "not" || kind == "conditional" || kind == "logical") return evaluateLogical(expression);
@@ -55,7 +67,8 @@ Value Evaluator::evaluateKind(SyntaxNode expression) {
   }
   if (kind == "attribute") {
     const Value owner = evaluate(expression.field("value"));
-    return at(expression, [&] { return attribute(owner, std::string(expression.field("name").text())); });
+    return at(expression,
+              [&] { return attribute(*graph_, owner, std::string(expression.field("name").text())); });
   }
   if (kind == "tuple" || kind == "list") {
     Values items;
@@ -100,6 +113,7 @@ Value Evaluator::evaluateLogical(SyntaxNode expression) {
 Value Evaluator::evaluateComparison(SyntaxNode expression, const Value& left,
                                     std::span<const SyntaxNode> rest) {
   const Value right = evaluate(rest[1]);
+  spend(expression, stepsToHandle(right));
   Value result = at(expression, [&] { return binary(*graph_, symbolOf(rest[0]), left, right); });
   if (rest.size() == 2) return result;
   descend(expression);
@@ -125,12 +139,24 @@ Value Evaluator::evaluateCallee(SyntaxNode callee, Values& arguments) {
   const Value owner = evaluate(callee.field("value"));
   const std::string name(callee.field("name").text());
   const Value* method = owner.is<Tensor>() ? library().find("ndarray." + name) : nullptr;
-  if (method == nullptr) return at(callee, [&] { return attribute(owner, name); });
+  if (method == nullptr) return at(callee, [&] { return attribute(*graph_, owner, name); });
   arguments.push_back(owner);
   return *method;
 }
 
+/// Nothing if the call is not of a method that changes a list.
+std::optional<Value> Evaluator::changeList(SyntaxNode call) {
+  const SyntaxNode callee = call.field("function");
+  if (!callee.is("attribute") || !changesList(callee.field("name").text())) return std::nullopt;
+  const SyntaxNode owner = callee.field("value");
+  if (!evaluate(owner).is(Sequence::Kind::List)) return std::nullopt;
+  Values arguments;
+  for (const SyntaxNode argument : call.field("arguments").children()) appendItem(argument, arguments);
+  return at(call, [&] { return callListMethod(ownList(owner), callee.field("name").text(), arguments); });
+}
+
 Value Evaluator::evaluateCall(SyntaxNode call) {
+  if (std::optional<Value> result = changeList(call)) return std::move(*result);
   CallArguments arguments;
   const Value callee = evaluateCallee(call.field("function"), arguments.positional);
   for (const SyntaxNode argument : call.field("arguments").children()) {
@@ -158,6 +184,10 @@ Value Evaluator::callFunction(const Function& function, CallArguments arguments)
     refuse("`ks.shared` belongs to a workgroup, and this is outside all of them",
            "move it inside `for group in ks.grid(count):`");
   }
+  if (recorder_ && writesArgument(function, arguments))
+    refuse("a whole array cannot be changed inside a loop", "write single elements");
+  if (function.name != "len" && !arguments.positional.empty())
+    spend(site_, stepsToHandle(arguments.positional[0]));
   Value result = function(*graph_, std::move(arguments));
   if (recorder_ && result.is<Tensor>()) recorder_->adopt(*result.as<Tensor>(), isShared);
   return result;

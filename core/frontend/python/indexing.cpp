@@ -7,6 +7,7 @@
 
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/numpy/dtypes.h"
 #include "frontend/python/operators.h"
 #include "frontend/python/slices.h"
 
@@ -48,6 +49,9 @@ std::optional<Value> property(const Tensor& tensor, std::string_view name) {
   const Node x = tensor.declared();
   if (name == "dtype") return Type{x.dtype()};
   if (name == "ndim") return rankOf(x);
+  if (name == "itemsize") return x.dtype().bytes();
+  if (name == "nbytes") return sizeValue(product(extentsOf(x)) * x.dtype().bytes());
+  if (name == "mT") return callNumpy(x.graph(), "swapaxes", {tensor, -2, -1});
   if (name == "size") return sizeValue(product(extentsOf(x)));
   if (name == "T") {
     Axes order = allAxes(rankOf(x));
@@ -58,6 +62,21 @@ std::optional<Value> property(const Tensor& tensor, std::string_view name) {
   Values shape;
   for (const Affine& extent : extentsOf(x)) shape.push_back(sizeValue(extent));
   return tupleValue(std::move(shape));
+}
+
+/// Those of dtypes, of their limits and of functions such as `np.add`.
+std::optional<Value> propertyOfOther(Graph& graph, const Value& value, const std::string& name) {
+  if (const auto* type = value.as<Type>()) {
+    if (name == "type") return value;
+    if (name == "itemsize") return type->dtype.bytes();
+  }
+  if (const auto* limits = value.as<TypeLimits>()) return limitOf(graph, limits->dtype, name);
+  if (const auto* function = value.as<const Function*>();
+      function != nullptr && (*function)->name.starts_with("np.")) {
+    if (const Value* method = library().find(fmt::format("numpy.{}.{}", (*function)->name.substr(3), name)))
+      return *method;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -71,28 +90,28 @@ Value subscript(Graph& graph, const Value& value, const Value& index) {
   refuse(fmt::format("{} cannot be indexed", kindOf(value)));
 }
 
-Value attribute(const Value& value, const std::string& name) {
+Value attribute(Graph& graph, const Value& value, const std::string& name) {
   if (const auto* module = value.as<Imported>()) return libraryValue(module->path + "." + name);
-  if (value.is<Type>() && name == "type") return value;
+  if (std::optional<Value> found = propertyOfOther(graph, value, name)) return std::move(*found);
   if (const auto* tensor = value.as<Tensor>()) {
     if (std::optional<Value> found = property(*tensor, name)) return std::move(*found);
     if (library().find("ndarray." + name) != nullptr)
       refuse(fmt::format("`{}` is a method", name), fmt::format("write `.{}()`", name));
-    if (isMissing("ndarray." + name)) refuseForNow("`" + name + "`");
+    if (isMissing("ndarray." + name)) refuseUnsupported("`" + name + "`");
     if (library().find("numpy." + name) != nullptr)
       refuse(fmt::format("an array has no `{}`", name), fmt::format("write `np.{}(x)`", name));
-  }
-  if (value.is(Sequence::Kind::List) && (name == "append" || name == "extend")) {
-    refuse(fmt::format("`{}` is not supported", name), "write `items += [item]` instead");
   }
   refuse(fmt::format("{} has no `{}`", kindOf(value), name), suggestion(name, attributeNames(value)));
 }
 
 std::vector<std::string> attributeNames(const Value& value) {
   if (const auto* module = value.as<Imported>()) return library().namesIn(module->path);
+  if (value.is<TypeLimits>())
+    return {"bits", "eps", "max", "min", "smallest_normal", "smallest_subnormal", "tiny"};
+  if (value.is(Sequence::Kind::List)) return {"append", "extend", "insert", "pop"};
   if (!value.is<Tensor>()) return {};
   std::vector<std::string> names = library().namesIn("ndarray");
-  names.insert(names.end(), {"T", "dtype", "ndim", "shape", "size"});
+  names.insert(names.end(), {"T", "dtype", "itemsize", "mT", "nbytes", "ndim", "shape", "size"});
   return names;
 }
 

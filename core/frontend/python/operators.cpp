@@ -9,6 +9,7 @@
 
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/numpy/ufuncs.h"
 
 namespace ks::frontend {
 namespace {
@@ -229,23 +230,10 @@ Value binary(Graph& graph, std::string_view symbol, const Value& left, const Val
 }
 
 Value augmented(Graph& graph, std::string_view symbol, const Value& target, const Value& operand) {
-  if (target.is(Sequence::Kind::List)) {
-    // Its variable owns it, and so does `target`.
-    if (target.as<Sequence>()->owners() > 2) {
-      refuseForNow("changing a list that has a second name", fmt::format("write `a = a {} b`", symbol));
-    }
-    if (symbol == "+") return binary(graph, symbol, target, Sequence(Sequence::Kind::List, itemsOf(operand)));
-  }
   Value result = binary(graph, symbol, target, operand);
   const auto* array = target.as<Tensor>();
   if (array == nullptr || !array->isArray()) return result;
-  const Node old = array->node();
-  const Node node = toArray(graph, result);
-  if (!isSameKind(node.dtype(), old.dtype()) || extentsOf(node) != extentsOf(old)) {
-    refuse(fmt::format("cannot write {} into {} in place", typeOf(node), typeOf(old)),
-           fmt::format("write `a = a {} b` for a new array", symbol));
-  }
-  array->overwrite(convert(node, old.dtype()));
+  writeInPlace(*array, toArray(graph, result), fmt::format("write `a = a {} b` for a new array", symbol));
   return target;
 }
 

@@ -18,7 +18,7 @@ Value callNumpy(Graph& graph, std::string_view name, const Values& arguments);
 /// `value[index]`
 Value subscript(Graph& graph, const Value& value, const Value& index);
 /// `value.name`, where that is not called.
-Value attribute(const Value& value, const std::string& name);
+Value attribute(Graph& graph, const Value& value, const std::string& name);
 /// The names that can follow `value.`
 std::vector<std::string> attributeNames(const Value& value);
 /// What a `for` loop over the value sees.

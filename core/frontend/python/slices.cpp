@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "frontend/python/array_indices.h"
+
 namespace ks::frontend {
 namespace {
 
@@ -18,6 +20,8 @@ struct Selection {
 bool countsFromEnd(const Affine& index) {
   if (atMost(0, index)) return false;
   if (atMost(index, -1)) return true;
+  if (requireAtMost(0, index)) return false;
+  if (requireAtMost(index, -1)) return true;
   refuse(fmt::format("the index {} is negative for some run-time sizes and not for others", textOf(index)),
          "count from the end with a negative constant, or write `max(index, 0)`");
 }
@@ -40,16 +44,9 @@ Selection selectSlice(const Values& slice, const Affine& length) {
   return {count == 0 ? 0 : start, count, atMost(count, 1) ? 1 : std::abs(step), step < 0};
 }
 
-Value wholeSlice() { return Sequence(Sequence::Kind::Slice, Values(3)); }
-
 /// An index with an item for each axis, and `None` for each new one.
 Values spelledOut(const Value& index, Node x) {
-  Values items = index.is(Sequence::Kind::Tuple) ? *index.items() : Values{index};
-  for (const Value& item : items) {
-    if (plain(item).is<Tensor>() || plain(item).is<bool>() || item.items() != nullptr) {
-      refuseForNow("an array or a list as an index", "select with slices, or with `np.where` and a sum");
-    }
-  }
+  Values items = indexItemsOf(index);
   const auto dots = std::ranges::count_if(items, &Value::is<Ellipsis>);
   const auto taken =
       static_cast<size_t>(std::ssize(items) - dots - std::ranges::count_if(items, &Value::is<None>));
@@ -58,12 +55,12 @@ Values spelledOut(const Value& index, Node x) {
     refuse(fmt::format("{} {} too many for {}", taken, taken == 1 ? "index is" : "indices are", typeOf(x)));
   auto rest = std::ranges::find_if(items, &Value::is<Ellipsis>);
   if (dots == 1) rest = items.erase(rest);
-  items.insert(rest, rankOf(x) - taken, wholeSlice());
+  items.insert(rest, rankOf(x) - taken, sliceValue());
   return items;
 }
 
 /// A selection for each axis of an array.
-struct Region {
+struct Region : Slice {
   Region(Node x, const Value& index) {
     for (const Value& item : spelledOut(index, x)) {
       if (item.is<None>()) {
@@ -82,45 +79,19 @@ struct Region {
     }
   }
 
-  Extents starts;
-  Extents counts;
-  Extents steps;
-  Axes reversed;
   Extents shape;  ///< As the user sees it, with the axes that the index drops and adds.
 };
-
-/// The inverse of slicing: the region's elements in their places, and zeros between them.
-Node spreadOut(Node part, const Region& region, const Extents& whole) {
-  const Node zero = constantLike(part, 0);
-  Extents narrow;
-  Extents wide;
-  Extents spaced;
-  Extents padded;
-  for (size_t axis = 0; axis < whole.size(); ++axis) {
-    narrow.push_back(region.counts[axis]);
-    wide.push_back(region.counts[axis]);
-    if (region.steps[axis] != 1) {
-      narrow.emplace_back(1);
-      wide.push_back(region.steps[axis]);
-    }
-    spaced.push_back(product({region.counts[axis], region.steps[axis]}));
-    padded.push_back(larger(whole[axis], region.starts[axis] + spaced.back()));
-  }
-  part = reshape(pad(reshape(part, narrow), wide, Extents(wide.size(), 0), zero), spaced);
-  part = pad(part, padded, region.starts, zero);
-  return flip(shrink(part, whole, Extents(whole.size(), 0), Extents(whole.size(), 1)), region.reversed);
-}
 
 }  // namespace
 
 Affine selectOne(const Value& given, const Affine& length) {
   const Affine index = toSize(given, "an index");
   Affine position = countsFromEnd(index) ? index + length : index;
-  if (atMost(0, position) && atMost(position + 1, length)) return position;
+  if (requireAtMost(0, position) && requireAtMost(position + 1, length)) return position;
   const bool isCertain = position.isConstant() && length.isConstant();
   refuse(fmt::format("the index {} {} out of range for a length of {}", textOf(index),
                      isCertain ? "is" : "may be", textOf(length)),
-         isCertain ? "" : "a run-time size can be as small as 1; a slice is cut to fit");
+         isCertain ? "" : "it must fit for every value of the run-time sizes; a slice is cut to fit");
 }
 
 Values sliceItems(Values items, const Value& slice) {
@@ -134,35 +105,37 @@ Values sliceItems(Values items, const Value& slice) {
   return picked;
 }
 
+Values indexItemsOf(const Value& index) {
+  return index.is(Sequence::Kind::Tuple) ? *index.items() : Values{index};
+}
+
 Value indexArray(const Tensor& tensor, const Value& index) {
+  if (hasArrays(index)) return gatherItems(tensor, index);
   const Node x = tensor.node();
   const Region region(x, index);
-  const Node picked =
-      reshape(shrink(flip(x, region.reversed), region.counts, region.starts, region.steps), region.shape);
+  const Node picked = reshape(sliced(x, region), region.shape);
   const bool isCopy = region.shape.empty() && !std::ranges::any_of(oneOrMany(index), &Value::is<Ellipsis>);
   return isCopy ? Tensor(picked) : tensor.view(picked);
 }
 
+Node fittedTo(Node value, const Extents& extents) {
+  Extents given = extentsOf(value);
+  while (given.size() > extents.size() && given[0] == 1) given.erase(given.begin());
+  return broadcastTo(reshape(value, given), extents);
+}
+
 void assignSlice(const Tensor& tensor, const Value& index, Node value) {
   const Node x = tensor.node();
-  const Extents whole = extentsOf(x);
-  const auto* mask = index.as<Tensor>();
-  if (mask != nullptr && mask->node().dtype().isBool() && extentsOf(mask->node()) == whole &&
-      rankOf(value) == 0) {
-    tensor.overwrite(elementwise(Op::Where, {mask->node(), value, x}));
-    return;
+  if (const std::optional<Masked> masked = splitMask(x, index)) {
+    masked->assign(tensor, Masked::checked(value));
+  } else if (hasArrays(index)) {
+    tensor.overwrite(scatterItems(x, index, value));
+  } else {
+    const Region region(x, index);
+    const bool isOneNumber = rankOf(value) == 0;
+    tensor.overwrite(
+        withSlice(x, region, isOneNumber ? value : reshape(fittedTo(value, region.shape), region.counts)));
   }
-  const Region region(x, index);
-  Extents given = extentsOf(value);
-  while (given.size() > region.shape.size() && given[0] == 1) given.erase(given.begin());
-  const Node part = broadcastTo(reshape(value, given), region.shape);
-  if (region.counts == whole) {
-    tensor.overwrite(spreadOut(part, region, whole));
-    return;
-  }
-  const Node isInside = spreadOut(broadcastTo(x.graph().boolean(true), region.counts), region, whole);
-  tensor.overwrite(
-      elementwise(Op::Where, {isInside, rankOf(value) == 0 ? value : spreadOut(part, region, whole), x}));
 }
 
 }  // namespace ks::frontend

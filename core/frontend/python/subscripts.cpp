@@ -6,22 +6,25 @@
 #include "frontend/numpy/conversion.h"
 #include "frontend/python/choice.h"
 #include "frontend/python/evaluator.h"
+#include "frontend/python/lists.h"
 #include "frontend/python/operators.h"
 #include "frontend/python/slices.h"
 
 namespace ks::frontend {
 namespace {
 
-Values indicesIn(const Value& index) {
-  return index.is(Sequence::Kind::Tuple) ? *index.items() : Values{index};
-}
-
 /// How many axes are left when numbers alone index an array. Nothing for any other subscript.
 std::optional<ptrdiff_t> axesLeft(const Value& owner, const Value& index) {
   const auto* array = owner.as<Tensor>();
-  const Values indices = indicesIn(index);
+  const Values indices = indexItemsOf(index);
   if (array == nullptr || array->isWeak() || !std::ranges::all_of(indices, isNumber)) return std::nullopt;
   return std::ssize(extentsOf(array->declared())) - std::ssize(indices);
+}
+
+/// Whether a list of Python numbers is indexed by one that the kernel computes.
+bool isLookUp(const Value& owner, const Value& index) {
+  return owner.items() != nullptr && isNumber(index) && !asReal(plain(index)) &&
+         std::ranges::all_of(*owner.items(), [](const Value& item) { return asReal(item).has_value(); });
 }
 
 [[noreturn]] void refuseSeveral(const Value& owner) {
@@ -50,15 +53,23 @@ Evaluator::Part Evaluator::evaluatePart(SyntaxNode subscript) {
     Value whole = readPart(row);
     return {std::move(whole), evaluate(subscript.field("index")), subscript};
   }
-  Values indices = indicesIn(row.index);
-  indices.append_range(indicesIn(evaluate(subscript.field("index"))));
+  const Value index = evaluate(subscript.field("index"));
+  // Beside an array, the first integer would have a say in the order of the axes.
+  const auto isSeveral = [](const Value& item) {
+    return !isNumber(item) && (item.is<Tensor>() || item.items() != nullptr);
+  };
+  if (std::ranges::any_of(indexItemsOf(index), isSeveral)) return {readPart(row), index, subscript};
+  Values indices = indexItemsOf(row.index);
+  indices.append_range(indexItemsOf(index));
   return {row.owner, tupleValue(std::move(indices)), subscript};
 }
 
 Value Evaluator::readPart(const Part& part) {
   return at(part.text, [&]() -> Value {
+    const Values indices = indexItemsOf(part.index);
+    if (recorder_ && isLookUp(part.owner, part.index))
+      return Tensor::weak(recorder_->read(Tensor(toArray(*graph_, part.owner)), indices));
     if (!recorder_ || !part.owner.is<Tensor>()) return subscript(*graph_, part.owner, part.index);
-    const Values indices = indicesIn(part.index);
     if (axesLeft(part.owner, part.index) == 0)
       return Tensor(recorder_->read(*part.owner.as<Tensor>(), indices));
     const auto varies = [&](const Value& i) {
@@ -69,11 +80,17 @@ Value Evaluator::readPart(const Part& part) {
   });
 }
 
-void Evaluator::writePart(const Part& part, const Value& value) {
+void Evaluator::writePart(Part part, const Value& value) {
   at(part.text, [&] {
+    if (part.owner.is(Sequence::Kind::List)) {
+      part.owner = None();  // It would count as a second name.
+      setItem(ownList(part.text.field("value")), part.index, value);
+      return None();
+    }
     const auto* array = part.owner.as<Tensor>();
     if (array == nullptr || !array->isArray()) {
-      refuse(fmt::format("cannot assign to a part of {}", kindOf(part.owner)), "only arrays can be changed");
+      refuse(fmt::format("cannot assign to a part of {}", kindOf(part.owner)),
+             "only arrays and lists can be changed");
     }
     const Node node = toArray(*graph_, value, array->declared().dtype());
     if (!recorder_) {
@@ -83,7 +100,7 @@ void Evaluator::writePart(const Part& part, const Value& value) {
     } else if (rankOf(node) > 0) {
       refuse(fmt::format("cannot assign {} to one element", kindOf(value)));
     } else {
-      recorder_->write(*array, indicesIn(part.index), node, ownerName(part.text));
+      recorder_->write(*array, indexItemsOf(part.index), node, ownerName(part.text));
     }
     return None();
   });
