@@ -49,7 +49,8 @@ Json traceJson(const Lowering& lowering) {
                        {"pass", pass.name},
                        {"rule", step.rule->name},
                        {"exact", step.rule->exactness == Exactness::Exact},
-                       {"change", describeChange(step, *lowering.program.graph)}});
+                       {"change", describeChange(step, *lowering.program.graph)},
+                       {"reason", step.reason}});
     }
   }
   return steps;

@@ -1,6 +1,7 @@
 /// What every op does to numbers of every dtype. Folding, sizes, tensors and loops all compute through this.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -8,13 +9,37 @@
 
 namespace ks::eval {
 
+inline constexpr size_t kMostSources = 4;
+using Sources = std::array<const void*, kMostSources>;
+
 /// Works on `count` neighbouring elements, be they a scalar, a vector or a block of a tensor.
 /// `out` overlaps no source, and the sources that an op lacks are ignored. It never traps.
-using Function = void (*)(void* out, const void* a, const void* b, const void* c, size_t count);
+using Loop = void (*)(void* out, const Sources& in, size_t count);
 
-/// An elementwise op whose last source has the type `source`. Only the casts look at `result`.
-Function functionOf(Op op, Scalar source, Scalar result);
-inline Function castFunction(Scalar from, Scalar to) { return functionOf(Op::Cast, from, to); }
+/// A loop, and the conversions that let a loop on f32 serve the narrow floats.
+struct Function {
+  bool operator==(const Function&) const = default;
+  void operator()(void* out, const Sources& in, size_t count) const {
+    if (sourcesToWiden == 0 && !narrows) {
+      loop(out, in, count);
+    } else {
+      throughF32(out, in, count);
+    }
+  }
+
+  Loop loop = nullptr;
+  Scalar source = Scalar::Void;
+  Scalar result = Scalar::Void;
+  uint8_t sourcesToWiden = 0;
+  bool narrows = false;
+
+ private:
+  void throughF32(void* out, const Sources& in, size_t count) const;
+};
+
+/// An elementwise op on sources of the given types.
+Function functionOf(Op op, std::span<const Scalar> sources, Scalar result);
+Function castFunction(Scalar from, Scalar to);
 /// out[i] = a[0]
 Function splatFunction(Scalar type);
 
@@ -26,19 +51,22 @@ Cell cellOf(Node constant);
 /// An elementwise node on one number for each of its sources.
 Cell compute(Node node, std::span<const Cell> sources);
 
-/// How `add`, `mul`, `max` or `min` gathers elements into accumulators.
+/// What `add`, `mul`, `max` or `min` makes of no elements.
+Cell identityCell(Op combiner, Scalar type);
+
+/// How a reduction gathers elements. It reads a narrow float as f32, and accumulates f32 in f64.
 struct Combiner {
+  Scalar operand;
   Scalar accumulator;
   Cell identity;
-  Function lanewise;  ///< out[i] = out[i] op a[i]
-  Function serial;    ///< out[0] = out[0] op a[0] op a[1] ..., from the left
+  Loop lanewise;  ///< out[i] = out[i] op a[i]
+  Loop serial;    ///< out[0] = out[0] op a[0] op a[1] ..., from the left
 };
 
-/// For a scan, which accumulates in the elements' own type.
-Combiner scanCombiner(Op op, Scalar element);
-/// For a reduction, which accumulates f32 in f64.
 Combiner reduceCombiner(Op op, Scalar element);
 
+/// The type that an op on `type` computes in.
+constexpr Scalar workingType(Scalar type) { return DType{type}.isNarrowFloat() ? Scalar::F32 : type; }
 inline size_t widthOf(Scalar type) { return static_cast<size_t>(DType{type}.bytes()); }
 
 /// What fills the bytes of an unspecified value: a NaN, an integer that stands out, or true.

@@ -34,6 +34,11 @@ void fill(Scalar type, std::byte* out, Cell value, int64_t count) {
   copyStrided(widthOf(type), out, 1, reinterpret_cast<const std::byte*>(&value), 0, count);
 }
 
+void countFrom(int64_t first, int64_t step, std::byte* out, int64_t count) {
+  for (int64_t i = 0; i < count; ++i, first += step)
+    std::memcpy(out + i * sizeof first, &first, sizeof first);
+}
+
 /// Roughly the time that an element takes in blocks along `axis`, in units of one dependent addition.
 double costAlong(const Tensor& x, size_t axis) {
   constexpr double kPerBlockAndTerm = 10;
@@ -41,7 +46,7 @@ double costAlong(const Tensor& x, size_t axis) {
   double cost = 0;
   for (const Term& term : x.terms) {
     cost += kPerBlockAndTerm / static_cast<double>(std::min(x.shape[axis], kBlock));
-    if (term.function == nullptr && std::abs(term.view.strides[axis]) > 1) cost += kPerGather;
+    if (term.isView() && std::abs(term.view.strides[axis]) > 1) cost += kPerGather;
   }
   return cost;
 }
@@ -106,14 +111,20 @@ const std::byte* BlockReader::read(std::span<const int64_t> start, size_t axis, 
   for (size_t i = 0; i < values_.size(); ++i) {
     const Term& term = tensor_->terms[i];
     std::byte* buffer = &buffers_[i * blockBytes_];
-    if (term.function != nullptr) {
-      const auto [a, b, c] = term.sources;
-      term.function(buffer, values_[a], values_[b], values_[c], count);
+    if (!term.isView()) {
+      const auto [a, b, c, d] = term.sources;
+      term.function(buffer, {values_[a], values_[b], values_[c], values_[d]}, count);
       values_[i] = buffer;
       continue;
     }
     const View& view = term.view;
-    values_[i] = view.data.get() + (view.offset + dot(start, view.strides)) * term.width;
+    const int64_t first = view.offset + dot(start, view.strides);
+    if (view.counts) {
+      countFrom(first, count == 1 ? 0 : view.strides[axis], buffer, count);
+      values_[i] = buffer;
+      continue;
+    }
+    values_[i] = view.data.get() + first * term.width;
     if (count == 1 || view.strides[axis] == 1) continue;
     copyStrided(term.width, buffer, 1, values_[i], view.strides[axis], count);
     values_[i] = buffer;
@@ -142,8 +153,9 @@ Array toArray(const Tensor& x, const std::stop_token& stop) {
   return array;
 }
 
-Tensor reduced(const Tensor& x, Op combiner, const Integers& axes, const std::stop_token& stop) {
-  const Combiner combine = reduceCombiner(combiner, x.type);
+Tensor reduced(const Tensor& source, Op combiner, const Integers& axes, const std::stop_token& stop) {
+  const Combiner combine = reduceCombiner(combiner, source.type);
+  const Tensor x = converted(source, combine.operand);
   const std::vector<size_t> combined(axes.begin(), axes.end());
   const std::vector<size_t> kept = axesWithout(x, combined);
   const size_t blockAxis = cheapestAxis(x, kept, combined);
@@ -161,10 +173,10 @@ Tensor reduced(const Tensor& x, Op combiner, const Integers& axes, const std::st
   fill(combine.accumulator, data.get(), combine.identity, countOf(layout));
 
   order.append_range(combined);
-  const Function function = lanewise ? combine.lanewise : combine.serial;
+  const Loop loop = lanewise ? combine.lanewise : combine.serial;
   const size_t width = widthOf(combine.accumulator);
   forEachBlock(x, order, blockAxis, stop, [&](const Integers& start, const std::byte* block, int64_t count) {
-    function(data.get() + dot(start, strides) * width, block, nullptr, nullptr, count);
+    loop(data.get() + dot(start, strides) * width, {block}, count);
   });
 
   Tensor totals = denseTensor(combine.accumulator, layout, data);
@@ -172,24 +184,27 @@ Tensor reduced(const Tensor& x, Op combiner, const Integers& axes, const std::st
     totals.shape[i] = x.shape[kept[i]];
     totals.terms[0].view.strides[i] = strides[kept[i]];
   }
-  return stored(converted(totals, x.type), stop);
+  return stored(converted(converted(totals, x.type), source.type), stop);
 }
 
 Tensor scanned(const Tensor& x, Op combiner, size_t axis, const std::stop_token& stop) {
-  const Combiner combine = scanCombiner(combiner, x.type);
+  const Function combine = functionOf(combiner, std::array{x.type, x.type}, x.type);
+  const Cell identity = identityCell(combiner, x.type);
   const Integers strides = denseStrides(x.shape);
   const auto data = allocate(x.type, x.shape);
   writeElements(x, data.get(), strides, stop);
 
-  // A row is all that lies behind the axis. Each is combined into the totals, then replaced by them.
+  // A row is all that lies behind the axis. Each is replaced by its combination with the totals so far.
   const int64_t count = countOf(x.shape);
   const int64_t row = count == 0 ? 0 : strides[axis];
   std::vector<std::byte> totals(row * x.width());
+  std::vector<std::byte> next(totals.size());
   for (int64_t start = 0; start < count; start += row) {
     throwIfStopped(stop);
-    if (start % (row * x.shape[axis]) == 0) fill(x.type, totals.data(), combine.identity, row);
+    if (start % (row * x.shape[axis]) == 0) fill(x.type, totals.data(), identity, row);
     std::byte* elements = data.get() + start * x.width();
-    combine.lanewise(totals.data(), elements, nullptr, nullptr, row);
+    combine(next.data(), {totals.data(), elements}, row);
+    totals.swap(next);
     std::ranges::copy(totals, elements);
   }
   return denseTensor(x.type, x.shape, data);

@@ -34,7 +34,7 @@ Tensor stored(const Tensor& x, const std::stop_token& stop);
 Array toArray(const Tensor& x, const std::stop_token& stop = {});
 
 /// `axes` are in rising order.
-Tensor reduced(const Tensor& x, Op combiner, const Integers& axes, const std::stop_token& stop);
+Tensor reduced(const Tensor& source, Op combiner, const Integers& axes, const std::stop_token& stop);
 Tensor scanned(const Tensor& x, Op combiner, size_t axis, const std::stop_token& stop);
 
 }  // namespace ks::eval

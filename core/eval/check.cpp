@@ -8,17 +8,12 @@
 #include <fmt/ranges.h>
 
 #include "eval/interpreter.h"
+#include "eval/leeway.h"
 
 namespace ks {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-/// The error that a float may have. It leaves room for sums in another order and for a few approximations.
-double toleranceOf(DType dtype) {
-  if (dtype == kF32) return 128 * double{std::numeric_limits<float>::epsilon()};
-  return 256 * std::numeric_limits<double>::epsilon();
-}
 
 /// The root mean square of the finite elements, scaled so that the squares do not overflow.
 double typicalSize(const Array& array) {
@@ -43,9 +38,7 @@ class Yardstick {
  public:
   Yardstick(const Array& expected, DType own) : expected_(expected), floor_(typicalSize(expected)) {
     // Below the smallest normal number, floats are evenly spaced and no relative error can be kept.
-    const double smallest =
-        own == kF32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
-    floor_ = std::max(floor_, smallest);
+    if (own.isFloat()) floor_ = std::max(floor_, smallestNormal(own));
   }
 
   [[nodiscard]] double error(double got, int64_t position) const {
@@ -61,8 +54,8 @@ class Yardstick {
 };
 
 std::string elementText(const Array& array, int64_t position) {
-  if (array.dtype == kF32) return fmt::to_string(static_cast<float>(array.real(position)));
   if (array.dtype == kF64) return fmt::to_string(array.real(position));
+  if (array.dtype.isFloat()) return fmt::to_string(static_cast<float>(array.real(position)));
   const int64_t value = array.integer(position);
   if (array.dtype.isBool()) return fmt::to_string(value != 0);
   return array.dtype.isUnsigned() ? fmt::to_string(static_cast<uint64_t>(value)) : fmt::to_string(value);
@@ -100,13 +93,27 @@ std::optional<Comparison> compareTypes(std::span<const Array> outputs, std::span
   return std::nullopt;
 }
 
-void compareOutput(size_t output, const Array& got, const Array& plain, const Array* wide, bool exactly,
+/// Whether the program magnifies the errors that it is allowed so much that an element may be `value`.
+bool isWithinNudges(const Reference& reference, size_t output, int64_t position, double value) {
+  const double plain = reference.plain[output].real(position);
+  return std::ranges::any_of(reference.nudged, [&](const std::vector<Array>& outputs) {
+    const double moved = std::abs(outputs[output].real(position) - plain);
+    return std::isfinite(moved) && std::abs(value - plain) <= moved;
+  });
+}
+
+/// Without a reference, the bits must be equal.
+void compareOutput(size_t output, const Array& got, const Array& plain, const Reference* reference,
                    Comparison& result) {
   if (got.bytes == plain.bytes) return;
+  const bool tolerant = got.dtype.isFloat() && reference != nullptr;
   const Yardstick byPlain(plain, got.dtype);
   std::optional<Yardstick> byWide;
-  if (wide != nullptr && got.dtype == kF32) byWide.emplace(*wide, got.dtype);
-  const bool tolerant = got.dtype.isFloat() && !exactly;
+  if (tolerant && !reference->wide.empty() && got.dtype == kF32)
+    byWide.emplace(reference->wide[output], got.dtype);
+  double tolerance = 0;
+  if (tolerant)
+    tolerance = reference->tolerances.empty() ? toleranceOf(got.dtype) : reference->tolerances[output];
 
   for (int64_t i = 0, size = got.size(); i < size; ++i) {
     if (sameBits(got, plain, i)) continue;
@@ -115,19 +122,17 @@ void compareOutput(size_t output, const Array& got, const Array& plain, const Ar
     if (byWide && std::isfinite(plain.real(i)) && std::isfinite(value))
       error = std::min(error, byWide->error(value, i));
     result.worstError = std::max(result.worstError, error);
-    if (tolerant && error <= toleranceOf(got.dtype)) continue;
+    if (tolerant && (error <= tolerance || isWithinNudges(*reference, output, i, value))) continue;
     if (result.mismatches++ > 0) continue;
     result.first = {output, coordinatesOf(got, i), elementText(got, i), elementText(plain, i)};
   }
 }
 
 Comparison compareAll(std::span<const Array> outputs, std::span<const Array> plain,
-                      std::span<const Array> wide, bool exactly) {
+                      const Reference* reference) {
   if (std::optional<Comparison> wrong = compareTypes(outputs, plain)) return std::move(*wrong);
   Comparison result;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    compareOutput(i, outputs[i], plain[i], wide.empty() ? nullptr : &wide[i], exactly, result);
-  }
+  for (size_t i = 0; i < outputs.size(); ++i) compareOutput(i, outputs[i], plain[i], reference, result);
   if (!result.first) return result;
   const auto& [output, at, got, expected] = *result.first;
   result.ok = false;
@@ -145,11 +150,27 @@ Result<> addWide(Reference& reference, const Program& original, const Arguments&
   });
 }
 
+Result<> addNudged(Reference& reference, const Program& original, const Arguments& arguments,
+                   const std::stop_token& stop) {
+  for (const Nudge nudge : {Nudge::Up, Nudge::Down, Nudge::InTurns}) {
+    const std::optional<Program> program = nudged(original, nudge);
+    if (!program) break;
+    // A nudge may lead to another address, and fail there. Such a run excuses nothing.
+    Result<std::vector<Array>> outputs = interpret(*program, arguments, {.stop = stop});
+    if (stop.stop_requested()) return fail("cancelled");
+    if (outputs && !compareTypes(*outputs, reference.plain)) reference.nudged.push_back(std::move(*outputs));
+  }
+  return {};
+}
+
 Result<Reference> plainReference(const Program& original, const Arguments& arguments,
                                  const std::stop_token& stop) {
-  return interpret(original, arguments, {.stop = stop}).transform([](std::vector<Array> plain) {
-    return Reference{std::move(plain)};
-  });
+  Strays strays;
+  return interpret(original, arguments, {.stop = stop, .strays = &strays})
+      .transform([&](std::vector<Array> plain) {
+        return Reference{
+            .plain = std::move(plain), .tolerances = outputTolerances(original), .strays = strays};
+      });
 }
 
 }  // namespace
@@ -162,20 +183,24 @@ Result<Reference> computeReference(const Program& original, const Arguments& arg
 }
 
 Comparison compare(std::span<const Array> outputs, const Reference& reference) {
-  return compareAll(outputs, reference.plain, reference.wide, false);
+  Comparison result = compareAll(outputs, reference.plain, &reference);
+  result.strays = reference.strays;
+  return result;
 }
 
 Result<Comparison> check(const Program& original, const Arguments& arguments, std::span<const Array> outputs,
                          const std::stop_token& stop) {
   Result<Reference> reference = plainReference(original, arguments, stop);
   if (!reference) return std::unexpected(std::move(reference).error());
-  if (Comparison result = compare(outputs, *reference); result.mismatches == 0) return result;
-  KS_TRY(addWide(*reference, original, arguments, stop));
+  for (const auto addMore : {addWide, addNudged}) {
+    if (Comparison result = compare(outputs, *reference); result.mismatches == 0) return result;
+    KS_TRY(addMore(*reference, original, arguments, stop));
+  }
   return compare(outputs, *reference);
 }
 
 Comparison compareBits(std::span<const Array> outputs, std::span<const Array> expected) {
-  return compareAll(outputs, expected, {}, true);
+  return compareAll(outputs, expected, nullptr);
 }
 
 }  // namespace ks

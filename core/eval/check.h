@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "eval/strays.h"
 #include "ir/program.h"
 
 namespace ks {
@@ -27,6 +28,8 @@ struct Comparison {
   std::optional<Mismatch> first;
   /// `output 0[3, 5] is 1.5, expected 2 (7 differ)`. Empty if all is well.
   std::string message;
+  /// The indices from data that were out of range in the reference. They leave `ok` alone.
+  Strays strays;
 };
 
 /// The right answer, in the program's own dtypes and with f64 for f32. `wide` is empty where there is no
@@ -34,6 +37,9 @@ struct Comparison {
 struct Reference {
   std::vector<Array> plain;
   std::vector<Array> wide;
+  std::vector<double> tolerances;          ///< For each output. If empty, those of their dtypes.
+  std::vector<std::vector<Array>> nudged;  ///< What `check` adds: see `nudged` in leeway.h.
+  Strays strays;
 };
 
 Result<Reference> computeReference(const Program& original, const Arguments& arguments,
@@ -44,6 +50,7 @@ Result<Reference> computeReference(const Program& original, const Arguments& arg
 Comparison compare(std::span<const Array> outputs, const Reference& reference);
 
 /// `compare` with `computeReference`, but it computes the wide result only if the plain one is not enough.
+/// If neither is, a float may also be as far from the plain result as a nudged one is.
 Result<Comparison> check(const Program& original, const Arguments& arguments, std::span<const Array> outputs,
                          const std::stop_token& stop = {});
 

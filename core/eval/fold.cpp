@@ -32,8 +32,9 @@ Node foldConstants(Node node) {
   for (const Node source : node.sources()) sources.push_back(eval::cellOf(source));
   const eval::Cell result = eval::compute(node, sources);
   const Node constant = constantOf(node.graph(), node.dtype(), result);
-  // A constant knows just one NaN. Arithmetic may return any, but these two ops promise the very bits.
-  const bool keepsBits = node.is(Op::Bitcast) || node.is(Op::Neg);
+  // A constant knows just one NaN. Arithmetic may return any, but these ops promise its sign or more.
+  const bool keepsBits =
+      node.is(Op::Bitcast) || node.is(Op::Cast) || node.is(Op::Neg) || node.is(Op::CopySign);
   return keepsBits && eval::cellOf(constant) != result ? Node() : constant;
 }
 

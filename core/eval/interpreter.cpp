@@ -25,10 +25,11 @@ Result<std::vector<Array>> interpret(const Program& program, const Arguments& ar
       twin = program.clone();
       placement = eval::Placement(eval::withoutRaggedScans(twin.root));
     }
+    Strays unwanted;
     return eval::runTape(eval::compileTape(placement, arguments.sizes, options.wide), arguments,
-                         options.stop);
+                         options.strays != nullptr ? *options.strays : unwanted, options.stop);
   } catch (const eval::Halt& halt) {
-    return fail(halt.message);
+    return fail(halt.message, halt.hint);
   } catch (const std::bad_alloc&) {
     return fail("the interpreter ran out of memory", "try smaller sizes");
   } catch (const InternalError& error) {

@@ -7,6 +7,7 @@
 
 #include "eval/blocks.h"
 #include "eval/tensor_ops.h"
+#include "eval/warp.h"
 #include "ir/build.h"
 #include "ir/describe.h"
 
@@ -26,70 +27,84 @@ void copyBytes(std::byte* out, const std::byte* in, size_t count) {
   }
 }
 
-class Machine {
+Content readOnly(const Tensor& dense) {
+  return {dense, dense.terms[0].view.data.get(), nullptr, countOf(dense.shape)};
+}
+
+class Machine : public State {
  public:
-  Machine(const Tape& tape, const Arguments& arguments, const std::stop_token& stop)
-      : tape_(tape),
-        arguments_(arguments),
-        stop_(stop),
-        registers_(tape.registers),
-        slots_(tape.slots),
-        scanTotals_(tape.scans) {}
+  Machine(const Tape& tape, const Arguments& arguments, Strays& strays, const std::stop_token& stop)
+      : State(tape), tape_(tape), arguments_(arguments), strays_(strays), stop_(stop) {}
 
   std::vector<Array> run() && {
     const std::span<const Instruction> instructions = tape_.instructions;
-    while (next_ < instructions.size()) {
-      std::visit([this](const auto& instruction) { execute(instruction); }, instructions[next_++]);
+    while (next < instructions.size()) {
+      std::visit([this](const auto& instruction) { execute(instruction); }, instructions[next++]);
     }
     std::vector<Array> outputs;
-    for (const Slot slot : tape_.outputs) outputs.push_back(toArray(slots_[slot].tensor, stop_));
+    for (const Slot slot : tape_.outputs) outputs.push_back(toArray(slots[slot].tensor, stop_));
     return outputs;
   }
 
  private:
-  struct Content {
-    Tensor tensor;
-    const std::byte* elements = nullptr;  ///< Of a memory or a stage, which are dense.
-    std::byte* writable = nullptr;        ///< The same, but for an input.
-    int64_t count = 0;
-    std::optional<BlockReader> reader;  ///< For `index`.
-  };
-
   void execute(const Compute& compute) {
-    const auto [a, b, c] = compute.sources;
-    compute.function(at(compute.out), at(a), at(b), at(c), compute.count);
+    const auto [a, b, c, d] = compute.sources;
+    compute.function(at(compute.out), {at(a), at(b), at(c), at(d)}, compute.count);
   }
 
   void execute(const Enter& loop) {
     setInteger(loop.counter, 0);
-    if (integer(loop.extent) <= 0) next_ = loop.exit;
+    if (integer(loop.extent) <= 0) next = loop.exit;
   }
 
   void execute(const Repeat& loop) {
     throwIfStopped(stop_);
     const int64_t counter = integer(loop.counter) + 1;
     setInteger(loop.counter, counter);
-    if (counter < integer(loop.extent)) next_ = loop.body;
+    if (counter < integer(loop.extent)) next = loop.body;
+  }
+
+  void execute(const Fork& fork) { warps_.emplace_back(fork, *this); }
+  void execute(const Shuffle& shuffle) { warps_.back().arrive(&shuffle, *this); }
+  void execute(const Join& /*join*/) {
+    warps_.back().arrive(nullptr, *this);
+    if (warps_.back().isDone()) warps_.pop_back();
+  }
+
+  void execute(const MoveLane& move) {
+    const int64_t lane = integer(move.lane);
+    if (lane >= 0 && lane < move.lanes) {
+      std::byte* element = at(move.vector + lane * move.width);
+      copyBytes(move.writes ? element : at(move.scalar), move.writes ? at(move.scalar) : element, move.width);
+    } else if (!move.writes) {
+      std::memset(at(move.scalar), 0, move.width);
+    }
+  }
+
+  void execute(const Guard& guard) {
+    if (isTrue(guard.reached)) strays_.admit(guard.access, integer(guard.index), integer(guard.length));
   }
 
   void execute(const Access& access) {
     if (!access.scatters && !access.masks) {
-      transfer(access, isTrue(access.gate), integer(access.offset), at(access.value), access.lanes);
+      transfer(access, isTrue(access.gate), integer(access.offset), 0, access.lanes);
       return;
     }
     for (uint32_t lane = 0; lane < access.lanes; ++lane) {
       const uint64_t offset = access.scatters ? integer(access.offset + lane * sizeof(int64_t))
                                               : static_cast<uint64_t>(integer(access.offset)) + lane;
-      transfer(access, isTrue(access.gate + (access.masks ? lane : 0)), static_cast<int64_t>(offset),
-               at(access.value + lane * access.width), 1);
+      transfer(access, isTrue(access.gate + (access.masks ? lane : 0)), static_cast<int64_t>(offset), lane,
+               1);
     }
   }
 
-  void transfer(const Access& access, bool open, int64_t offset, std::byte* value, int64_t count) {
-    const Content& memory = slots_[access.memory];
+  /// `count` lanes from `lane` on.
+  void transfer(const Access& access, bool open, int64_t offset, size_t lane, int64_t count) {
+    const Content& memory = slots[access.memory];
     const size_t bytes = count * access.width;
+    std::byte* value = at(access.value + lane * access.width);
     if (!open) {
-      if (!access.stores) std::memset(value, 0, bytes);
+      if (!access.stores) copyBytes(value, at(access.otherwise + lane * access.width), bytes);
     } else if (offset < 0 || offset > memory.count - count) {
       haltOutOfBounds(access, offset < 0 ? offset : std::max(offset, memory.count));
     } else if (access.stores) {
@@ -101,7 +116,7 @@ class Machine {
   }
 
   void execute(const Read& read) {
-    Content& content = slots_[read.tensor];
+    Content& content = slots[read.tensor];
     const Tensor& tensor = content.tensor;
     if (!locate(read.at, tensor)) {
       std::memset(at(read.out), poisonByte(tensor.type), tensor.width());
@@ -113,7 +128,7 @@ class Machine {
 
   void execute(const Put& put) {
     if (!isTrue(put.gate)) return;
-    const Content& stage = slots_[put.stage];
+    const Content& stage = slots[put.stage];
     if (!locate(put.at, stage.tensor)) {
       throw Halt{fmt::format("the stage {} writes to {}, outside its shape {}{}", put.node.name(),
                              coordinates_, stage.tensor.shape, iterationText(put.node.loops()))};
@@ -124,18 +139,18 @@ class Machine {
   }
 
   void execute(const Scan& scan) {
-    std::vector<std::byte>& totals = scanTotals_[scan.totals];
+    std::vector<std::byte>& totals = scanTotals[scan.totals];
     const size_t bytes = size_t{scan.lanes} * scan.width;
     const size_t start = integer(scan.cursor);
     setInteger(scan.cursor, static_cast<int64_t>(start + bytes));
     if (totals.size() < start + bytes) totals.resize(start + bytes);
     if (integer(scan.counter) == 0) copyBytes(&totals[start], at(scan.identity), bytes);
-    scan.combine(&totals[start], at(scan.value), nullptr, nullptr, scan.lanes);
-    copyBytes(at(scan.out), &totals[start], bytes);
+    scan.combine(at(scan.out), {&totals[start], at(scan.value)}, scan.lanes);
+    copyBytes(&totals[start], at(scan.out), bytes);
   }
 
   void execute(const Allocate& request) {
-    Content& content = slots_[request.slot];
+    Content& content = slots[request.slot];
     coordinates_.clear();
     for (const Register extent : request.shape) coordinates_.push_back(std::max<int64_t>(integer(extent), 0));
     // The last iteration's memory will do: whatever viewed it is made again before it is read.
@@ -147,11 +162,13 @@ class Machine {
     std::memset(content.writable, poisonByte(request.type), content.count * content.tensor.width());
   }
 
+  void execute(const Table& table) { slots[table.slot] = readOnly(table.constants); }
+
   void execute(const MakeTensor& make) {
     if (make.node.is(Op::Param)) {
       Tensor input = viewOf(arguments_.inputs.find(make.node.name())->second);
       if (widthOf(input.type) != widthOf(make.type)) input = stored(converted(input, make.type), stop_);
-      slots_[make.slot] = {input, input.terms[0].view.data.get(), nullptr, countOf(input.shape)};
+      slots[make.slot] = readOnly(input);
       return;
     }
     TensorOperands operands;
@@ -160,17 +177,17 @@ class Machine {
       operands.lists.emplace_back();
       for (const Register item : list) operands.lists.back().push_back(integer(item));
     }
-    slots_[make.slot] = {applyTensorOp(make.node, make.type, operands, stop_)};
+    slots[make.slot] = {applyTensorOp(make.node, make.type, operands, strays_, stop_)};
   }
 
-  void execute(const Release& release) { slots_[release.slot] = {}; }
+  void execute(const Release& release) { slots[release.slot] = {}; }
 
   /// Tensors are lazy, so one takes a copy of all that may change: a register, or memory that is written.
   Tensor tensorOf(const MakeTensor::Operand& operand) {
     if (!operand.node.shape()) {
       return stored(denseTensor(operand.type, {}, {std::shared_ptr<void>(), at(operand.place)}), stop_);
     }
-    const Content& content = slots_[operand.place];
+    const Content& content = slots[operand.place];
     const bool changes = isMemory(operand.node) && content.writable != nullptr;
     return changes ? stored(content.tensor, stop_) : content.tensor;
   }
@@ -189,42 +206,33 @@ class Machine {
   [[noreturn]] void haltOutOfBounds(const Access& access, int64_t element) {
     throw Halt{fmt::format("{} is out of bounds: it {} element {} of {}, which has {}{}",
                            describe(access.node), access.stores ? "writes" : "reads", element,
-                           memoryOf(access.node[0]).name(), slots_[access.memory].count,
+                           memoryOf(access.node[0]).name(), slots[access.memory].count,
                            iterationText(access.node.openRanges()))};
   }
 
   std::string iterationText(Nodes ranges) {
     std::string text;
     for (const Node range : ranges) {
+      if (range.is(Op::If)) continue;
       text += fmt::format("{} {} = {}", text.empty() ? ", at" : ",", range.name(),
                           integer(tape_.counters.at(range)));
     }
     return text;
   }
 
-  std::byte* at(size_t place) { return registers_.data() + place; }
-  bool isTrue(size_t place) { return *at(place) != std::byte{0}; }
-  void setInteger(size_t place, int64_t value) { std::memcpy(at(place), &value, sizeof value); }
-  int64_t integer(size_t place) {
-    int64_t value = 0;
-    std::memcpy(&value, at(place), sizeof value);
-    return value;
-  }
-
   const Tape& tape_;
   const Arguments& arguments_;
+  Strays& strays_;
   const std::stop_token& stop_;
-  size_t next_ = 0;
-  std::vector<std::byte> registers_;
-  std::vector<Content> slots_;
-  std::vector<std::vector<std::byte>> scanTotals_;
+  std::vector<Warp> warps_;  ///< The loops that run in lockstep now, outermost first.
   Integers coordinates_;
 };
 
 }  // namespace
 
-std::vector<Array> runTape(const Tape& tape, const Arguments& arguments, const std::stop_token& stop) {
-  return Machine(tape, arguments, stop).run();
+std::vector<Array> runTape(const Tape& tape, const Arguments& arguments, Strays& strays,
+                           const std::stop_token& stop) {
+  return Machine(tape, arguments, strays, stop).run();
 }
 
 }  // namespace ks::eval

@@ -11,23 +11,27 @@
 namespace ks::eval {
 namespace {
 
+/// A range or an `if` of its own, for a copy of its body.
+Node renamed(Node scope, const std::string& tag, const Replacements& copies) {
+  std::vector<Node> sources;
+  for (const Node source : scope.sources()) sources.push_back(substitute(source, copies));
+  return scope.graph().make(scope.op(), scope.dtype(), sources,
+                            {scope.integer(), std::string(scope.name()) + tag});
+}
+
 /// `index(stage(scan(value, k), k), r)` with k running up to r. The stage depends on all that the scan did,
 /// so k is the scan's innermost loop.
 Node restarted(Node scan) {
   Graph& graph = scan.graph();
   const Node range = scan[1];
   const std::string tag = fmt::format("'{}", graph.size());
-  const auto renamed = [&](Node old, Node extent) {
-    return graph.range(std::string(old.name()) + tag, extent);
-  };
-  const Node prefix = renamed(range, range + graph.integer(range.dtype(), 1));
+  const Node prefix = graph.range(std::string(range.name()) + tag, range + graph.integer(range.dtype(), 1));
 
   // The value is copied for the new range, and a copied loop needs a range of its own.
   Replacements copies;
   for (const Node open : scan.openRanges()) copies[open] = open == range ? prefix : open;
   for (const Node node : topologicalOrder(scan[0])) {
-    if (!node.is(Op::Range) || scan.dependsOn(node)) continue;
-    copies[node] = renamed(node, substitute(node[0], copies));
+    if (opensScope(node.op()) && !scan.dependsOn(node)) copies[node] = renamed(node, tag, copies);
   }
   const Node running = graph.make(Op::Scan, scan.dtype(), {substitute(scan[0], copies), prefix}, scan.arg());
 
@@ -53,10 +57,11 @@ Node restarted(Node scan) {
 Placement::Placement(Node root) : nodes_(topologicalOrder(root)) {
   // From the root down, so that a loop is known before the nodes in it.
   for (const Node node : nodes_ | std::views::reverse) {
-    if (node.is(Op::Range)) continue;
+    if (opensScope(node.op())) continue;
     Node parent = innermost(node);
     (parent ? loops_[parent] : top_).body.push_back(node);
     if (node.is(Op::Scan)) loops_[node[1]].scans.push_back(node);
+    if (node.is(Op::Shuffle)) loops_[node[2]].shuffles = true;
     for (const Node range : node.loops()) {
       ensure(loops_.try_emplace(range, parent, loop(parent).depth + 1).second, "a range is closed once");
       parent = range;

@@ -8,7 +8,7 @@
 
 namespace ks::eval {
 
-/// Throughout, no range stands for the top level.
+/// Throughout, no range stands for the top level, and an `if` counts as a range.
 class Placement {
  public:
   explicit Placement(Node root);
@@ -19,6 +19,8 @@ class Placement {
   [[nodiscard]] Nodes body(Node range) const { return loop(range).body; }
   /// The scans over a range.
   [[nodiscard]] Nodes scans(Node range) const { return loop(range).scans; }
+  /// Whether the iterations of a range exchange values.
+  [[nodiscard]] bool shuffles(Node range) const { return loop(range).shuffles; }
   /// A scan that lies in a loop whose extent changes from one of the scan's iterations to the next, or none.
   [[nodiscard]] Node raggedScan() const;
 
@@ -28,6 +30,7 @@ class Placement {
     int depth = 0;
     std::vector<Node> body;
     std::vector<Node> scans;
+    bool shuffles = false;
   };
 
   [[nodiscard]] const Loop& loop(Node range) const { return range ? loops_.at(range) : top_; }

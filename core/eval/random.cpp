@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "eval/arguments.h"
+#include "ir/floats.h"
 
 namespace ks {
 namespace {
@@ -47,12 +48,17 @@ Array randomArray(DType dtype, Shape shape, std::string_view name, uint64_t seed
     return lowest + static_cast<int64_t>((bits >> 32) * choices >> 32);
   };
   const auto normal = [](uint64_t bits) { return roughlyNormal(bits); };
+  const auto narrow = [=](uint64_t bits) { return encodeFloat(dtype.scalar, roughlyNormal(bits)); };
 
   Array array(dtype, std::move(shape));
   if (dtype == kF32) {
     generate<float>(array, state, normal);
   } else if (dtype == kF64) {
     generate<double>(array, state, normal);
+  } else if (dtype.isFloat() && dtype.bytes() == 1) {
+    generate<uint8_t>(array, state, narrow);
+  } else if (dtype.isFloat()) {
+    generate<uint16_t>(array, state, narrow);
   } else if (dtype.bytes() == 1) {
     generate<int8_t>(array, state, small);
   } else if (dtype.bytes() == 2) {

@@ -4,9 +4,8 @@
 #include <variant>
 #include <vector>
 
-#include "eval/arithmetic.h"
 #include "eval/placement.h"
-#include "ir/array.h"
+#include "eval/tensor.h"
 
 namespace ks::eval {
 
@@ -22,7 +21,7 @@ namespace instruction {
 struct Compute {
   Function function;
   Register out;
-  std::array<Register, 3> sources;
+  std::array<Register, kMostSources> sources;
   uint32_t count;
 };
 
@@ -40,6 +39,51 @@ struct Repeat {
   size_t body;
 };
 
+/// The part of some numbered things that a loop's body has to itself.
+struct Window {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+/// Starts a loop whose iterations shuffle, and so run in lockstep.
+struct Fork {
+  Register counter;
+  int64_t lanes;
+  Window registers;
+  Window slots;
+  Window scans;
+};
+
+struct Shuffle {
+  Node node;
+  Register counter;  ///< Of its range.
+  Register value;
+  Register lane;
+  Register out;
+  size_t bytes;
+};
+
+/// Ends one lane of the last `Fork`.
+struct Join {};
+
+/// Reads or writes the lane of a vector that `lane` names. Without such a lane it reads 0 and writes nothing.
+struct MoveLane {
+  Register vector;
+  Register lane;
+  Register scalar;
+  uint16_t lanes;
+  uint8_t width;
+  bool writes;
+};
+
+/// Notes an index that is out of range, if its access is reached.
+struct Guard {
+  Node access;
+  Register reached;
+  Register index;
+  Register length;
+};
+
 /// A load or a store.
 struct Access {
   Node node;
@@ -47,6 +91,7 @@ struct Access {
   Register value;
   Register offset;
   Register gate;
+  Register otherwise;  ///< What a load gives where the gate is closed.
   uint16_t lanes;
   uint8_t width;
   bool stores;
@@ -91,6 +136,11 @@ struct Allocate {
   Registers shape;
 };
 
+struct Table {
+  Slot slot;
+  Tensor constants;
+};
+
 /// A param, or an op on whole tensors.
 struct MakeTensor {
   struct Operand {
@@ -112,9 +162,11 @@ struct Release {
 
 }  // namespace instruction
 
-using Instruction = std::variant<instruction::Compute, instruction::Enter, instruction::Repeat,
-                                 instruction::Access, instruction::Read, instruction::Put, instruction::Scan,
-                                 instruction::Allocate, instruction::MakeTensor, instruction::Release>;
+using Instruction =
+    std::variant<instruction::Compute, instruction::Enter, instruction::Repeat, instruction::Fork,
+                 instruction::Shuffle, instruction::Join, instruction::MoveLane, instruction::Guard,
+                 instruction::Access, instruction::Read, instruction::Put, instruction::Scan,
+                 instruction::Allocate, instruction::Table, instruction::MakeTensor, instruction::Release>;
 
 struct Tape {
   std::vector<Instruction> instructions;
@@ -125,7 +177,7 @@ struct Tape {
   std::unordered_map<Node, Register> counters;  ///< By range, for messages.
 };
 
-/// The graph must have no ragged scan. With `wide`, f64 takes the place of f32.
+/// The graph must have no ragged scan. With `wide`, f64 takes the place of f32. Throws `Halt`.
 Tape compileTape(const Placement& placement, const Sizes& sizes, bool wide);
 
 }  // namespace ks::eval

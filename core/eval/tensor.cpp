@@ -14,7 +14,7 @@ namespace {
 size_t merge(std::vector<Term>& terms, const Tensor& source, size_t rank) {
   std::vector<size_t> positions;
   for (Term term : source.terms) {
-    if (term.function != nullptr) {
+    if (!term.isView()) {
       for (size_t& operand : term.sources) operand = positions[operand];
     } else {
       term.view.strides.resize(rank);
@@ -107,7 +107,7 @@ Tensor viewOf(const Array& array) {
   return denseTensor(array.dtype.scalar, array.shape, {std::shared_ptr<void>(), array.bytes.data()});
 }
 
-Tensor mapped(Function function, Scalar type, const Integers& shape, std::span<const Tensor> sources) {
+Tensor mapped(const Function& function, Scalar type, const Integers& shape, std::span<const Tensor> sources) {
   Tensor result{type, shape};
   Term term{widthOf(type), function};
   for (size_t i = 0; i < sources.size(); ++i) term.sources[i] = merge(result.terms, sources[i], shape.size());
@@ -116,7 +116,7 @@ Tensor mapped(Function function, Scalar type, const Integers& shape, std::span<c
 }
 
 Tensor converted(const Tensor& x, Scalar type) {
-  return mapped(castFunction(x.type, type), type, x.shape, {&x, 1});
+  return x.type == type ? x : mapped(castFunction(x.type, type), type, x.shape, {&x, 1});
 }
 
 std::optional<Tensor> moved(Tensor x, const Integers& shape, const Integers& origin,
@@ -124,7 +124,7 @@ std::optional<Tensor> moved(Tensor x, const Integers& shape, const Integers& ori
   const bool empty = countOf(shape) == 0;
   if (!empty && !staysInside(x.shape, shape, origin, directions)) return std::nullopt;
   for (Term& term : x.terms) {
-    if (term.function != nullptr) continue;
+    if (!term.isView()) continue;
     Integers strides(shape.size());
     for (size_t i = 0; i < shape.size() && !empty; ++i) {
       const auto [axis, step] = directions[i];
@@ -150,7 +150,7 @@ std::optional<Tensor> broadcast(const Tensor& x, const Integers& shape) {
 
 std::optional<Tensor> reshaped(Tensor x, const Integers& shape) {
   for (Term& term : x.terms) {
-    if (term.function != nullptr) continue;
+    if (!term.isView()) continue;
     auto strides =
         countOf(shape) == 0 ? Integers(shape.size()) : reshapedStrides(x.shape, term.view.strides, shape);
     if (!strides) return std::nullopt;

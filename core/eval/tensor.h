@@ -19,6 +19,7 @@ using Integers = std::vector<int64_t>;
 /// Ends a run. `interpret` turns it into a diagnostic.
 struct Halt {
   std::string message;
+  std::string hint;
 };
 
 /// The element at some coordinates is `data[offset + dot(coordinates, strides)]`.
@@ -28,15 +29,17 @@ struct View {
   std::shared_ptr<const std::byte> data;
   int64_t offset = 0;
   Integers strides;
+  bool counts = false;  ///< It has no data, and the element is that position itself, as an `index`.
 };
 
 /// A function of earlier terms, or a view if it has no function.
 struct Term {
   bool operator==(const Term&) const = default;
+  [[nodiscard]] bool isView() const { return function.loop == nullptr; }
 
   size_t width = 0;  ///< Of an element, in bytes.
-  Function function = nullptr;
-  std::array<size_t, 3> sources{};
+  Function function;
+  std::array<size_t, kMostSources> sources{};
   View view;
 };
 
@@ -64,7 +67,7 @@ Tensor denseTensor(Scalar type, Integers shape, std::shared_ptr<const std::byte>
 Tensor viewOf(const Array& array);
 
 /// `function` of tensors of the given shape, or without axes.
-Tensor mapped(Function function, Scalar type, const Integers& shape, std::span<const Tensor> sources);
+Tensor mapped(const Function& function, Scalar type, const Integers& shape, std::span<const Tensor> sources);
 Tensor converted(const Tensor& x, Scalar type);
 
 /// Where one axis of a moved tensor leads: `step` elements along an axis of the original.

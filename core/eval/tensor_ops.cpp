@@ -1,7 +1,7 @@
 #include "eval/tensor_ops.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cstring>
 
 #include <fmt/ranges.h>
 
@@ -77,9 +77,33 @@ std::optional<Tensor> pad(const Tensor& x, const Integers& shape, const Integers
 }
 
 Tensor arange(Scalar type, const Integers& shape) {
-  const auto data = allocate(Scalar::Index, shape);
-  std::ranges::iota(std::span(reinterpret_cast<int64_t*>(data.get()), shape[0]), int64_t{0});
-  return converted(denseTensor(Scalar::Index, shape, data), type);
+  const Term positions{.width = sizeof(int64_t), .view = {.strides = {1}, .counts = true}};
+  return converted({Scalar::Index, shape, {positions}}, type);
+}
+
+std::optional<Tensor> gather(Node node, const Tensor& x, std::span<const Tensor> indices, Strays& strays,
+                             const std::stop_token& stop) {
+  const Integers& shape = indices[0].shape;
+  std::vector<Array> columns;
+  for (const Tensor& index : indices) {
+    if (index.shape != shape) return std::nullopt;
+    columns.push_back(toArray(converted(index, Scalar::Index), stop));
+  }
+  const auto data = allocate(x.type, shape);
+  BlockReader reader(x, 1);
+  Integers at(columns.size());
+  for (int64_t i = 0, count = countOf(shape); i < count; ++i) {
+    throwIfStopped(stop);
+    bool inside = true;
+    for (size_t axis = 0; axis < at.size(); ++axis) {
+      at[axis] = columns[axis].integer(i);
+      inside = inside && strays.admit(node, at[axis], x.shape[axis]);
+    }
+    const Cell zero = 0;
+    std::memcpy(data.get() + i * x.width(), inside ? static_cast<const void*>(reader.read(at, 0, 1)) : &zero,
+                x.width());
+  }
+  return denseTensor(x.type, shape, data);
 }
 
 std::optional<Tensor> elementwise(Op op, Scalar type, std::span<const Tensor> sources,
@@ -88,12 +112,14 @@ std::optional<Tensor> elementwise(Op op, Scalar type, std::span<const Tensor> so
       std::ranges::max_element(sources, {}, [](const Tensor& x) { return x.shape.size(); })->shape;
   const auto fits = [&](const Tensor& x) { return x.shape.empty() || x.shape == shape; };
   if (!std::ranges::all_of(sources, fits)) return std::nullopt;
-  Tensor result = mapped(functionOf(op, sources.back().type, type), type, shape, sources);
+  std::vector<Scalar> types;
+  for (const Tensor& source : sources) types.push_back(source.type);
+  Tensor result = mapped(functionOf(op, types, type), type, shape, sources);
   return result.terms.size() > kMostTerms ? stored(result, stop) : std::move(result);
 }
 
 /// None if the shapes, now that they are numbers, do not suit the op.
-std::optional<Tensor> tryTensorOp(Node node, Scalar type, const TensorOperands& operands,
+std::optional<Tensor> tryTensorOp(Node node, Scalar type, const TensorOperands& operands, Strays& strays,
                                   const std::stop_token& stop) {
   const auto& [tensors, lists] = operands;
   const bool takesShape = node.is(Op::Arange) || (node.size() > 1 && node[1] == node.shape());
@@ -111,6 +137,7 @@ std::optional<Tensor> tryTensorOp(Node node, Scalar type, const TensorOperands& 
     case Op::Shrink: return shrink(x, lists[0], lists[1], lists[2]);
     case Op::Flip: return flip(x, lists[0]);
     case Op::Window: return window(readyToRepeat(x, lists[0], stop), lists[0], lists[1]);
+    case Op::Gather: return gather(node, x, std::span(tensors).subspan(1), strays, stop);
     case Op::ReduceAxis: return reduced(x, node.combiner(), lists[0], stop);
     case Op::ScanAxis: return scanned(x, node.combiner(), node[1].integer(), stop);
     default: return elementwise(node.op(), type, tensors, stop);
@@ -119,8 +146,10 @@ std::optional<Tensor> tryTensorOp(Node node, Scalar type, const TensorOperands& 
 
 }  // namespace
 
-Tensor applyTensorOp(Node node, Scalar type, const TensorOperands& operands, const std::stop_token& stop) {
-  if (std::optional<Tensor> result = tryTensorOp(node, type, operands, stop)) return std::move(*result);
+Tensor applyTensorOp(Node node, Scalar type, const TensorOperands& operands, Strays& strays,
+                     const std::stop_token& stop) {
+  if (std::optional<Tensor> result = tryTensorOp(node, type, operands, strays, stop))
+    return std::move(*result);
   std::vector<Integers> shapes;
   for (const Tensor& tensor : operands.tensors) shapes.push_back(tensor.shape);
   shapes.append_range(operands.lists);

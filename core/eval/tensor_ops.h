@@ -3,6 +3,7 @@
 
 #include <stop_token>
 
+#include "eval/strays.h"
 #include "eval/tensor.h"
 
 namespace ks::eval {
@@ -13,7 +14,9 @@ struct TensorOperands {
   std::vector<Integers> lists;  ///< Shapes, axes and offsets.
 };
 
-/// A movement, `arange`, `reduce_axis`, `scan_axis`, `label` or an elementwise op. `type` is the result's.
-Tensor applyTensorOp(Node node, Scalar type, const TensorOperands& operands, const std::stop_token& stop);
+/// A movement, `arange`, `gather`, `reduce_axis`, `scan_axis`, `label` or an elementwise op. `type` is the
+/// result's.
+Tensor applyTensorOp(Node node, Scalar type, const TensorOperands& operands, Strays& strays,
+                     const std::stop_token& stop);
 
 }  // namespace ks::eval

@@ -2,36 +2,103 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <fmt/ranges.h>
+
+#include "ir/build.h"
 
 namespace ks {
 namespace {
 
-/// A sweep that takes more steps than this is taken to be going round in a circle.
+/// A sweep that takes more steps than this, or has more rewrites of rewrites unfinished, is taken never to
+/// end.
 size_t mostSteps(const Graph& graph) { return 20'000 + 200 * static_cast<size_t>(graph.size()); }
+size_t mostUnfinished(const Graph& graph) { return 20'000 + 4 * static_cast<size_t>(graph.size()); }
 
-std::unexpected<Diagnostic> endlessRules(const Trace& trace) {
-  constexpr size_t kRecent = 64;
-  std::set<std::string_view> names;
-  for (const Step& step : std::span(trace.steps).last(kRecent)) names.insert(step.rule->name);
-  return fail(fmt::format("these rules keep rewriting for ever: {}", fmt::join(names, ", ")),
-              "give one of them a condition that its own result fails, or disable it");
+/// The steps whose results a sweep is still working on. One that meets its own node again is in a cycle.
+class Unfinished {
+ public:
+  Unfinished(const Trace& trace, const Graph& graph)
+      : trace_(trace), lastStep_(trace.steps.size() + mostSteps(graph)), most_(mostUnfinished(graph)) {}
+
+  /// Starts on the result of the trace's last step, which rewrote `node`.
+  Result<> push(Node node) {
+    constexpr size_t kRecent = 64;
+    if (const size_t depth = depths_.get(node); depth != 0) return endless(steps_.size() + 1 - depth);
+    steps_.push_back(trace_.steps.back().rule);
+    depths_[node] = steps_.size();
+    if (steps_.size() <= most_ && trace_.steps.size() <= lastStep_) return {};
+    return endless(std::min(kRecent, steps_.size()));
+  }
+
+  void pop(Node node) {
+    steps_.pop_back();
+    depths_[node] = 0;
+  }
+
+ private:
+  [[nodiscard]] Result<> endless(size_t culprits) const {
+    std::set<std::string_view> names;
+    for (const Rule* rule : std::span(steps_).last(culprits)) names.insert(rule->name);
+    return fail(fmt::format("these rules keep rewriting for ever: {}", fmt::join(names, ", ")),
+                "give one of them a condition that its own result fails, or disable it");
+  }
+
+  const Trace& trace_;
+  size_t lastStep_;
+  size_t most_;
+  RuleSet steps_;
+  NodeMap<size_t> depths_;  ///< Of a node's step in `steps_`, from 1.
+};
+
+/// An atomic is a value and an effect at once, so algebra that drops the value would drop the update.
+class Atomics {
+ public:
+  bool areKept(Node before, Node after) { return !reaches(before) || count(after) >= count(before); }
+
+ private:
+  bool reaches(Node node) {
+    while (reaches_.size() <= node.id()) {
+      const Node next = node.graph()[static_cast<NodeId>(reaches_.size())];
+      reaches_.push_back(isAtomic(next.op()) || std::ranges::any_of(next.sources(), [&](Node source) {
+                           return reaches_[source.id()];
+                         }));
+    }
+    return reaches_[node.id()];
+  }
+
+  int64_t count(Node root) {
+    return std::ranges::count_if(topologicalOrder(root, [&](Node node) { return reaches(node); }), isAtomic,
+                                 &Node::op);
+  }
+
+  std::vector<bool> reaches_;  ///< By id: whether there is an atomic beneath.
+};
+
+/// `base`, which is a memory or a pointer into one, with that memory tied to some ranges.
+Node tiedTo(Nodes ranges, Node base) {
+  Graph& graph = base.graph();
+  std::vector<Node> pointers;
+  for (; isPointer(base.op()); base = base[0]) pointers.push_back(base);
+  base = graph.make(Op::After, base.dtype(), joined({base}, ranges));
+  for (const Node pointer : pointers | std::views::reverse)
+    base = graph.copy(pointer, joined({base}, pointer.sources().subspan(1)));
+  return base;
 }
 
-/// A load or a store runs in the innermost loop that it depends on. If simplifying its offset has lost a
-/// loop that may be empty, it would run where it did not before, so its memory keeps it inside.
+/// An access runs in the innermost loop or branch that it depends on. If simplifying its offset has lost one
+/// that may be empty, it would run where it did not before, so its memory keeps it inside. For an atomic
+/// every iteration counts.
 Node keptInLoops(Node access, Node rebuilt, const NodeMap<Node>& done) {
-  std::vector<Node> tied{rebuilt[0]};
+  std::vector<Node> lost;
   for (const Node old : access.openRanges()) {
     const Node range = done.get(old);
-    if (range && range.is(Op::Range) && range[0].bounds().lo < 1 && !rebuilt.dependsOn(range))
-      tied.push_back(range);
+    if (!range || !opensScope(range.op()) || rebuilt.dependsOn(range)) continue;
+    if (isAtomic(access.op()) || range[0].bounds().lo < 1) lost.push_back(range);
   }
-  if (tied.size() == 1) return rebuilt;
-  std::vector<Node> sources(std::from_range, rebuilt.sources());
-  sources[0] = access.graph().make(Op::After, tied[0].dtype(), tied);
-  return access.graph().copy(rebuilt, sources);
+  if (lost.empty()) return rebuilt;
+  return access.graph().copy(rebuilt, joined({tiedTo(lost, rebuilt[0])}, rebuilt.sources().subspan(1)));
 }
 
 /// A node on a sweep's stack.
@@ -110,9 +177,14 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
   for (const Rule* rule : rules) {
     for (const Op op : rule->ops) byOp[static_cast<size_t>(op)].push_back(rule);
   }
+  Atomics atomics;
   const auto firstRewrite = [&](Node node) {
     for (const Rule* rule : byOp[static_cast<size_t>(node.op())]) {
-      const auto make = [&] { return rule->apply(node, program_.settings); };
+      const auto make = [&]() -> Rewrite {
+        const Rewrite result = rule->apply(node, program_.settings);
+        if (!result || rule->required || atomics.areKept(node, *result)) return result;
+        return decline("it would drop an atomic");
+      };
       if (const Node result = attempt(*rule, node, std::cref(make))) return result;
     }
     return Node();
@@ -121,16 +193,16 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
   // The graph is rebuilt once, as the stack unwinds. If the step limit comes first, the rest of the
   // unwinding applies no rules, and so gives the whole graph as it stands after that step.
   Graph& graph = *program_.graph;
-  const size_t lastStep = trace_.steps.size() + mostSteps(graph);
+  Unfinished unfinished(trace_, graph);
   NodeMap<Node> done;
   std::vector<Node> sources;
   std::vector<Visit> stack{{root()}};
   while (!stack.empty()) {
-    if (trace_.steps.size() > lastStep) return endlessRules(trace_);
     Visit visit = stack.back();
     stack.pop_back();
     const Node node = visit.node;
     if (visit.state == Visit::State::ReplacementDone) {
+      unfinished.pop(visit.rebuilt);
       const Node result = done.get(visit.replacement);
       done[node] = result;
       done[visit.rebuilt] = result;
@@ -152,7 +224,7 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
       sources.clear();
       for (const Node source : node.sources()) sources.push_back(done.get(source));
       visit.rebuilt = graph.copy(node, sources);
-      if (visit.rebuilt != node && (node.is(Op::Load) || isWrite(node.op())))
+      if (visit.rebuilt != node && (node.is(Op::Load) || isWrite(node.op()) || isAtomic(node.op())))
         visit.rebuilt = keptInLoops(node, visit.rebuilt, done);
       if (direction == Direction::Up && !done.get(visit.rebuilt))
         visit.replacement = firstRewrite(visit.rebuilt);
@@ -163,6 +235,7 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
         continue;
       }
     }
+    KS_TRY(unfinished.push(visit.rebuilt));
     visit.state = Visit::State::ReplacementDone;
     stack.push_back(visit);
     stack.push_back({visit.replacement});

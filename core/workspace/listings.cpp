@@ -85,6 +85,7 @@ std::string traceText(const Lowering& lowering, std::string_view only) {
       if (!only.empty() && only != pass.name && only != step.rule->name) continue;
       rows.push_back({fmt::format("{:>{}}", i + 1, digits), pass.name, step.rule->name,
                       describeChange(step, *lowering.program.graph)});
+      if (!step.reason.empty()) rows.back().back() += fmt::format("  (because {})", step.reason);
     }
   }
   return tableText(rows);
@@ -96,6 +97,7 @@ std::string stepText(const StepView& view, size_t steps) {
   const Rule& rule = *view.last->rule;
   const Trace& trace = view.lowering->trace;
   text += fmt::format("{}  {}  {}\n", positionOfStep(trace, view.step).pass, rule.name, view.change);
+  if (!view.last->reason.empty()) text += fmt::format("  because {}\n", view.last->reason);
   for (const std::string_view line : splitLines(rule.comment)) text += fmt::format("  {}\n", line);
   return text + fmt::format("  {}; {} added, {} removed\n", name(rule.exactness),
                             counted(view.added.size(), "node"), view.removed.size());
