@@ -52,6 +52,10 @@ Node bindRanges(Node root, const Replacements& values) {
         sources.push_back(resultOf(source));
       }
     }
+    if (node.is(Op::Unroll) && !(sources[1].is(Op::Range) && sources[1][0] == node[1][0])) {
+      results[node] = root.graph().make(Op::Extract, node.dtype(), sources);
+      continue;
+    }
     const bool emptied = node.is(Op::After) && sources.size() == 1;
     results[node] = emptied ? sources[0] : canonicalIndex(root.graph().copy(node, sources));
   }

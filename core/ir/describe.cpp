@@ -44,6 +44,9 @@ constexpr auto kOperators = std::to_array<Operator>({
     {Op::Not, "~", kPrefix},
 });
 
+/// The name of raw code is that code, which may have several lines.
+std::string_view shortName(Node node) { return node.is(Op::Raw) ? "" : node.name(); }
+
 std::string textOf(Node node, int depth, int tightness = 0);
 
 std::string listText(Nodes nodes, int depth) {
@@ -78,7 +81,7 @@ std::string callText(Node node, int depth) {
 /// `tightness` is the lowest precedence that needs no brackets here.
 std::string textOf(Node node, int depth, int tightness) {
   if (node.is(Op::Const)) return numberText(node.dtype(), node.integer());
-  if (!node.name().empty()) return std::string(node.name());
+  if (!shortName(node).empty()) return std::string(node.name());
   if (depth <= 0) return "...";
   if (node.is(Op::Tuple)) return fmt::format("[{}]", listText(node.sources(), depth - 1));
   for (const Operator& sign : kOperators) {
@@ -119,7 +122,7 @@ std::string expressionText(Node node, int depth) { return textOf(node, std::min(
 
 std::string describe(Node node) {
   if (node.is(Op::Const)) return fmt::format("{} : {}", expressionText(node), typeName(node));
-  std::string text = node.name().empty() ? "" : fmt::format("{} = ", node.name());
+  std::string text = shortName(node).empty() ? "" : fmt::format("{} = ", node.name());
   text += info(node.op()).name;
   if (const std::string argument = argumentText(node); !argument.empty()) text += "." + argument;
   text += fmt::format("({})", listText(node.sources(), 2));

@@ -1,4 +1,4 @@
-/// Turns reductions into loops over registers.
+/// Turns reductions and branches into loops over registers.
 
 #include <algorithm>
 
@@ -7,8 +7,12 @@
 #include "ir/affine.h"
 #include "ir/bind.h"
 #include "ir/build.h"
+#include "ir/combiners.h"
+#include "passes/branches.h"
+#include "passes/pairs.h"
 #include "passes/passes.h"
 #include "passes/reductions.h"
+#include "passes/warps.h"
 
 namespace ks {
 namespace {
@@ -25,8 +29,8 @@ double mostIterations(Nodes ranges) {
 }
 
 Rewrite sumInBlocks(Node reduce) {
-  if (reduce.combiner() != Op::Add || !itemsOf(reduce[0])[0].dtype().isFloat())
-    return decline("it is not a sum of floats");
+  const bool sums = reduce.combiner() == Op::Add || reduce.combiner() == Op::Softmax;
+  if (!sums || !itemsOf(reduce[0])[0].dtype().isFloat()) return decline("it is not a sum of floats");
   if (mostIterations(reduce.loops()) <= kLongestSum) return decline("the sum is short");
 
   Graph& graph = reduce.graph();
@@ -52,41 +56,52 @@ Rewrite sumInBlocks(Node reduce) {
 class Accumulator {
  public:
   /// The registers are new, and hold the identity, in each iteration of `scope`.
-  Accumulator(Op combiner, Nodes values, Nodes loops, Nodes scope)
-      : graph_(values[0].graph()), dtype_(values[0].dtype()), count_(values.size()) {
-    const std::string name = graph_.freshName(fmt::format("{}_acc", loops.back().name()));
-    const Node shape = graph_.indexTuple(std::array{std::ssize(values) * dtype_.lanes});
-    registers_ = graph_.make(Op::DefineReg, dtype_.element(), joined({shape}, scope), {.name = name});
-    const Node start = storeAll(std::vector(count_, identityOf(graph_, combiner, dtype_)));
-    std::vector<Node> sums = loadAll(joined({start}, loops));
-    for (size_t i = 0; i < count_; ++i) sums[i] = apply(combiner, {sums[i], values[i]});
-    update_ = storeAll(sums);
+  Accumulator(Op combiner, Nodes values, Nodes loops, Nodes scope) : graph_(values[0].graph()) {
+    for (const Node value : values) slots_.push_back(nextSlot(value.dtype(), values, loops.back(), scope));
+    const Node start = storeAll(identitiesOf(combiner, values));
+    update_ = storeAll(combine(combiner, loadAll(joined({start}, loops)), values));
   }
 
   /// The effect of one iteration.
   [[nodiscard]] Node update() const { return update_; }
 
   [[nodiscard]] std::vector<Node> loadAll(Nodes after) const {
-    const Node memory = graph_.make(Op::After, dtype_.element(), joined({registers_}, after));
     std::vector<Node> loads;
-    for (size_t i = 0; i < count_; ++i) loads.push_back(graph_.make(Op::Load, dtype_, {memory, offset(i)}));
+    for (const auto& [registers, offset, dtype] : slots_) {
+      const Node memory = graph_.make(Op::After, dtype.element(), joined({registers}, after));
+      loads.push_back(graph_.make(Op::Load, dtype, {memory, graph_.index(offset)}));
+    }
     return loads;
   }
 
  private:
-  [[nodiscard]] Node offset(size_t i) const { return graph_.index(static_cast<int64_t>(i) * dtype_.lanes); }
+  struct Slot {
+    Node registers;
+    int64_t offset;
+    DType dtype;
+  };
+
+  /// The values of one dtype lie side by side in one array.
+  [[nodiscard]] Slot nextSlot(DType dtype, Nodes values, Node loop, Nodes scope) const {
+    if (const auto last = std::ranges::find_last(slots_, dtype, &Slot::dtype); !last.empty())
+      return {last.front().registers, last.front().offset + dtype.lanes, dtype};
+    const int64_t count = std::ranges::count(values, dtype, &Node::dtype) * dtype.lanes;
+    const Node shape = graph_.indexTuple(std::array{count});
+    const std::string name = graph_.freshName(fmt::format("{}_acc", loop.name()));
+    return {graph_.make(Op::DefineReg, dtype.element(), joined({shape}, scope), {.name = name}), 0, dtype};
+  }
 
   [[nodiscard]] Node storeAll(Nodes values) const {
     std::vector<Node> stores;
-    for (size_t i = 0; i < count_; ++i)
-      stores.push_back(graph_.make(Op::Store, kVoid, {registers_, offset(i), values[i]}));
-    return count_ == 1 ? stores[0] : graph_.make(Op::Group, kVoid, stores);
+    for (const Slot& slot : slots_) {
+      stores.push_back(
+          graph_.make(Op::Store, kVoid, {slot.registers, graph_.index(slot.offset), values[stores.size()]}));
+    }
+    return stores.size() == 1 ? stores[0] : graph_.make(Op::Group, kVoid, stores);
   }
 
   Graph& graph_;
-  DType dtype_;
-  size_t count_;
-  Node registers_;
+  std::vector<Slot> slots_;
   Node update_;
 };
 
@@ -107,7 +122,7 @@ Rewrite accumulateScan(Node scan) {
 }  // namespace
 
 std::vector<Rule> accumulateRules() {
-  return {
+  std::vector<Rule> rules{
       {"sum_in_blocks",
        "A long sum is a sum of short sums, which keeps its rounding error small.",
        {Op::Reduce},
@@ -125,7 +140,11 @@ std::vector<Rule> accumulateRules() {
        .apply = always(accumulateScan),
        .exactness = Exactness::Reordering,
        .required = true},
+      branchRule(),
   };
+  rules.append_range(warpReductionRules());
+  rules.append_range(pairRules());
+  return rules;
 }
 
 Result<> accumulate(Rewriter& rewriter) {

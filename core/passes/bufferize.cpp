@@ -5,6 +5,8 @@
 #include "ir/affine.h"
 #include "ir/build.h"
 #include "passes/passes.h"
+#include "passes/siblings.h"
+#include "schedule/survey.h"
 
 namespace ks {
 namespace {
@@ -102,10 +104,43 @@ Rewrite loadElement(Node index) {
   return graph.make(Op::Load, index.dtype(), sources);
 }
 
+/// In padding, a stage computes on values that nobody chose. That is harmless, unless a division traps.
+Rewrite guardDivision(Node division) {
+  Graph& graph = division.graph();
+  const DType dtype = division.dtype();
+  const auto equals = [&](Node x, int64_t value) { return apply(Op::Eq, {x, graph.integer(dtype, value)}); };
+  Node traps = equals(division[1], 0);
+  if (dtype.isSigned()) {
+    const Node overflows = apply(Op::And, {equals(division[0], boundsOf(dtype).lo), equals(division[1], -1)});
+    traps = apply(Op::Or, {traps, overflows});
+  }
+  return graph.copy(division, std::array{division[0], where(traps, graph.integer(dtype, 1), division[1])});
+}
+
+void guardDivisions(Rewriter& rewriter) {
+  const auto mayTrap = [](Node node) {
+    return (node.is(Op::TDiv) || node.is(Op::TMod)) && node[1].bounds().lo <= 0;
+  };
+  const std::vector<Node> nodes = topologicalOrder(rewriter.root());
+  if (std::ranges::none_of(nodes, mayTrap)) return;
+  NodeMap<char> inStage;
+  for (const Node stage : nodes) {
+    if (!stage.is(Op::Stage)) continue;
+    for (const Node node : bodyOf(stage)) inStage[node] = 1;
+  }
+  rewriter.offerEach(rewriter.rule("guard_padded_division"), [&](Node original, Node current) {
+    return inStage.get(original) != 0 && mayTrap(current) ? guardDivision(current)
+                                                          : decline("it is no division that may trap");
+  });
+}
+
 }  // namespace
 
 std::vector<Rule> bufferizeRules() {
   return {
+      {.name = "guard_padded_division",
+       .comment = "A stage may divide whatever lies in its padding, and that must not trap.",
+       .required = true},
       {.name = "store_stage",
        .comment = "A stage is memory, and a loop nest that stores into it.",
        .ops = {Op::Stage},
@@ -116,9 +151,15 @@ std::vector<Rule> bufferizeRules() {
        .ops = {Op::Index},
        .apply = always(loadElement),
        .required = true},
+      mergeSiblingsRule(),
   };
 }
 
-Result<> bufferize(Rewriter& rewriter) { return rewriter.sweep(rewriter.rulesOf({"bufferize"})); }
+Result<> bufferize(Rewriter& rewriter) {
+  guardDivisions(rewriter);
+  KS_TRY(rewriter.sweep(rewriter.rulesOf({"bufferize"})));
+  mergeSiblings(rewriter);
+  return {};
+}
 
 }  // namespace ks

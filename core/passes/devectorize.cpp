@@ -7,6 +7,8 @@
 
 #include "ir/affine.h"
 #include "ir/build.h"
+#include "passes/atomics.h"
+#include "passes/lanes.h"
 #include "passes/passes.h"
 
 namespace ks {
@@ -14,17 +16,15 @@ namespace {
 
 bool hasVectors(const Settings& settings) { return settings.target->vectorBytes > 0; }
 
-/// The dtype that a load or a store moves.
-DType movedBy(Node access) { return access.is(Op::Load) ? access.dtype() : access[2].dtype(); }
-
 /// A GPU has no vector arithmetic, but it moves 8 or 16 aligned bytes at once.
 bool isWideAccess(Node access, Node offset) {
   const DType moved = movedBy(access);
   const int bytes = moved.bytes() * moved.lanes;
   const Node memory = memoryOf(access[0]);
+  const bool isAligned = memory.is(Op::Param) || memory.is(Op::Buffer) || memory.is(Op::DefineShared);
   const Node gate = gateOf(access);
-  return moved.bytes() >= 4 && (bytes == 8 || bytes == 16) && !memory.is(Op::DefineReg) &&
-         !memory.is(Op::DefineLocal) && !(gate && gate.dtype().isVector()) && offset.dtype() == kIndex &&
+  return moved.bytes() >= 4 && (bytes == 8 || bytes == 16) && isAligned &&
+         !(gate && gate.dtype().isVector()) && offset.dtype() == kIndex &&
          remainder(offset, moved.lanes) == 0;
 }
 
@@ -33,6 +33,8 @@ Rewrite mergeAccess(Node access, const Settings& settings) {
   const Node offset = access[1];
   if (!offset.is(Op::Ramp) || offset[1].asInteger() != 1)
     return decline("the lanes are not next to each other in memory");
+  if (offset.dtype().bits() < 32 && offset.bounds() == boundsOf(offset.dtype()))
+    return decline("the offsets may wrap from one lane to the next");
   if (!hasVectors(settings) && !(settings.target->isGpu() && isWideAccess(access, offset[0]))) {
     return decline("the target has no such access: a GPU's is 8 or 16 aligned bytes, behind one gate");
   }
@@ -41,28 +43,21 @@ Rewrite mergeAccess(Node access, const Settings& settings) {
   return access.graph().copy(access, sources);
 }
 
-/// `node` for one lane of its sources. Those that are not vectors are shared.
-Node oneLane(Node node, int position) {
-  std::vector<Node> sources;
-  for (const Node source : node.sources()) sources.push_back(lane(source, position));
-  return node.graph().copy(node, sources, node.dtype().element());
-}
-
 Rewrite splitAccess(Node access, const Settings& settings) {
   const int lanes = movedBy(access).lanes;
   const bool native = hasVectors(settings) ? !access[1].dtype().isVector()
                                            : settings.target->isGpu() && isWideAccess(access, access[1]);
   if (lanes == 1 || native) return decline("the target can do it at once");
-  Graph& graph = access.graph();
-  std::vector<Node> sources(std::from_range, access.sources());
-  const DType offsetType = access[1].dtype();
-  if (!offsetType.isVector()) {
-    sources[1] = graph.make(Op::Ramp, offsetType.withLanes(lanes), {access[1], graph.integer(offsetType, 1)});
-  }
-  const Node scattered = graph.copy(access, sources);
-  std::vector<Node> parts;
-  for (int i = 0; i < lanes; ++i) parts.push_back(oneLane(scattered, i));
-  return graph.make(access.is(Op::Load) ? Op::Vectorize : Op::Group, access.dtype(), parts);
+  return access.graph().make(access.is(Op::Load) ? Op::Vectorize : Op::Group, access.dtype(),
+                             accessesByLane(access));
+}
+
+Rewrite copyAtOnce(Node copy, const Settings& settings) {
+  const Node load = copy[2];
+  const bool isWhole = load.dtype().isVector() ? isWideAccess(copy, copy[1]) && isWideAccess(load, load[1])
+                                               : load.dtype().bytes() >= 4;
+  if (settings.target->hasAsyncCopy && isWhole) return decline("the target can copy it asynchronously");
+  return copy.graph().make(Op::Store, kVoid, copy.sources());
 }
 
 Rewrite gatherLanes(Node store, const Settings& settings) {
@@ -70,10 +65,8 @@ Rewrite gatherLanes(Node store, const Settings& settings) {
   if (hasVectors(settings) || !value.dtype().isVector() || value.is(Op::Vectorize) || value.is(Op::Const)) {
     return decline("the target can store the value as it is");
   }
-  std::vector<Node> lanes;
-  for (int i = 0; i < value.dtype().lanes; ++i) lanes.push_back(lane(value, i));
   std::vector<Node> sources(std::from_range, store.sources());
-  sources[2] = store.graph().make(Op::Vectorize, value.dtype(), lanes);
+  sources[2] = vectorOf(lanesOf(value));
   return store.graph().copy(store, sources);
 }
 
@@ -139,16 +132,47 @@ class NeighbourLoads {
 Rewrite halveVector(Node horizontal) {
   const Node vector = horizontal[0];
   const int lanes = vector.dtype().lanes;
-  if (lanes % 2 != 0) return decline("an odd number of lanes has no halves");
-  const auto half = [&](int first) {
-    std::vector<Node> parts;
-    for (int i = first; i < first + lanes / 2; ++i) parts.push_back(lane(vector, i));
-    return lanes == 2 ? parts[0]
-                      : vector.graph().make(Op::Vectorize, vector.dtype().withLanes(lanes / 2), parts);
-  };
-  const Node lower = half(0);
-  const Node combined = apply(horizontal.combiner(), {lower, half(lanes / 2)});
+  const int half = lanes / 2;
+  const Node lower = someLanes(vector, 0, half);
+  Node combined = apply(horizontal.combiner(), {lower, someLanes(vector, lanes - half, half)});
+  if (lanes % 2 != 0) {  // The middle lane waits for the next round.
+    combined =
+        vector.graph().make(Op::Cat, vector.dtype().withLanes(half + 1), {combined, lane(vector, half)});
+  }
   return lanes == 2 ? combined : vector.graph().copy(horizontal, {&combined, 1});
+}
+
+Rewrite joinLanes(Node cat) {
+  std::vector<Node> lanes;
+  for (const Node part : cat.sources()) lanes.append_range(lanesOf(part));
+  return vectorOf(lanes);
+}
+
+/// An `extract` or an `insert`.
+Rewrite selectLane(Node node, const Settings& settings) {
+  const Node wanted = node[1];
+  if (hasVectors(settings) && !wanted.is(Op::Const)) return decline("the target can address a lane");
+  Graph& graph = node.graph();
+  const auto choose = [&](size_t position, Node chosen, Node other) {
+    const Node here = graph.integer(wanted.dtype(), static_cast<int64_t>(position));
+    if (wanted.is(Op::Const)) return wanted == here ? chosen : other;
+    return where(apply(Op::Eq, {wanted, here}), chosen, other);
+  };
+  std::vector<Node> lanes = lanesOf(node[0]);
+  if (node.is(Op::Insert)) {
+    for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = choose(i, node[2], lanes[i]);
+    return vectorOf(lanes);
+  }
+  Node found = graph.integer(node.dtype(), 0);
+  for (size_t i = 0; i < lanes.size(); ++i) found = choose(i, lanes[i], found);
+  return found;
+}
+
+Rewrite splitShuffle(Node shuffle) {
+  if (!shuffle.dtype().isVector()) return decline("it moves a scalar");
+  std::vector<Node> lanes;
+  for (int i = 0; i < shuffle.dtype().lanes; ++i) lanes.push_back(oneLane(shuffle, i));
+  return vectorOf(lanes);
 }
 
 Rewrite extractLane(Node gep, const Settings& settings) {
@@ -188,6 +212,12 @@ std::vector<Rule> devectorizeRules() {
        splitAccess,
        kExact,
        kRequired},
+      {"copy_at_once",
+       "A copy that the target cannot make asynchronously is a load and a store.",
+       {Op::CopyAsync},
+       copyAtOnce,
+       kExact,
+       kRequired},
       {"gather_lanes",
        "A wide store takes its lanes from scalar registers.",
        {Op::Store},
@@ -201,6 +231,25 @@ std::vector<Rule> devectorizeRules() {
        always(halveVector),
        kExact,
        kRequired},
+      {"join_lanes",
+       "A cat is a vector of its parts' lanes.",
+       {Op::Cat},
+       always(joinLanes),
+       kExact,
+       kRequired},
+      {"select_lane",
+       "A lane that is known needs no address. Without vector registers, comparisons find the lane.",
+       {Op::Extract, Op::Insert},
+       selectLane,
+       kExact,
+       kRequired},
+      {"split_shuffle",
+       "A warp shuffles one scalar at a time.",
+       {Op::Shuffle},
+       always(splitShuffle),
+       kExact,
+       kRequired},
+      splitAtomicRule(),
       {"extract_lane",
        "One lane of a vector, from the scalars that the vector is made of.",
        {Op::Gep},
@@ -211,7 +260,12 @@ std::vector<Rule> devectorizeRules() {
 }
 
 Result<> devectorize(Rewriter& rewriter) {
-  KS_TRY(rewriter.sweep(rewriter.rulesOf({"devectorize", "simplify"})));
+  // Before its load is taken apart, which a copy cannot follow.
+  KS_TRY(rewriter.sweep(rewriter.rulesNamed({"copy_at_once"})));
+  splitAtomics(rewriter);
+  RuleSet rules = rewriter.rulesOf({"devectorize", "simplify"});
+  rules.push_back(&rewriter.rule("branch_as_loop"));
+  KS_TRY(rewriter.sweep(rules));
   for (const Rule* rule : rewriter.rulesNamed({"merge_neighbours"})) {
     NeighbourLoads loads(rewriter.root(), rewriter.target());
     rewriter.offerEach(*rule, [&](Node original, Node current) { return loads.widen(original, current); });

@@ -3,11 +3,14 @@
 /// Lanes run inside every real loop. So a reduce that depends on a lane is not repeated: it stays one
 /// loop, with a vector or a tuple of values. That is what makes a register tile.
 
+#include "passes/expand.h"
+
 #include <algorithm>
 
-#include "ir/affine.h"
 #include "ir/bind.h"
 #include "ir/build.h"
+#include "ir/combiners.h"
+#include "passes/lanes.h"
 #include "passes/passes.h"
 #include "passes/reductions.h"
 
@@ -32,16 +35,6 @@ Node endWithout(Node end, Node range, Node effect) {
   return loops.empty() ? effect : end.graph().copy(end, joined({effect}, loops));
 }
 
-/// Memory and loops exist once for all lanes, so they may not depend on one.
-bool canExpand(Nodes nodes, Node range) {
-  return std::ranges::none_of(nodes, [&](Node node) {
-    return isMemory(node) || node.is(Op::End) || (node.is(Op::Range) && node != range) ||
-           (node.is(Op::Scan) && node[1] == range);
-  });
-}
-
-constexpr std::string_view kNotExpandable = "a memory, a loop or a running value depends on the axis";
-
 Rewrite separateLanes(Node reduce) {
   Node range = laneOf(reduce, AxisKind::Warp);
   if (!range) range = laneOf(reduce, AxisKind::Vector);
@@ -51,141 +44,100 @@ Rewrite separateLanes(Node reduce) {
   return reduceAgain(reduce, inner, {&range, 1});
 }
 
-/// Rebuilds what depends on a vector axis, with a lane for each of its iterations.
-class Widener {
- public:
-  explicit Widener(Node range) : range_(range), lanes_(static_cast<int>(range[0].integer())) {}
-
-  /// The vector for `root`. An effect stays an effect, and a tuple becomes a tuple of vectors.
-  Rewrite widen(Node root) {
-    const auto nodes =
-        topologicalOrder(root, [&](Node node) { return node.dependsOn(range_) && !isRamp(node); });
-    if (!canExpand(nodes, range_)) return decline(kNotExpandable);
-    if (std::ranges::any_of(nodes, [](Node node) { return node.dtype().isVector() || node.is(Op::Gep); })) {
-      return decline("something that depends on the axis is a vector already");
-    }
-    for (const Node node : nodes) wide_[node] = rebuild(node);
-    return vectorOf(root);
+/// Some values or pairs, with the lanes of each combined.
+std::vector<Node> combineLanes(Node reduce, std::vector<Node> items) {
+  if (!combinesPairs(reduce.combiner())) {
+    for (Node& item : items)
+      item = reduce.graph().make(Op::Horizontal, item.dtype().element(), {item}, reduce.arg());
+    return items;
   }
-
- private:
-  [[nodiscard]] bool isRamp(Node node) const {
-    return node == range_ || (node.dtype() == kIndex && Affine(node).stride(range_));
-  }
-
-  Node vectorOf(Node node) {
-    if (const auto known = wide_.find(node); known != wide_.end()) return known->second;
-    if (!node.dependsOn(range_))
-      return node.is(Op::Tuple) ? rebuild(node) : node.dtype().isVoid() ? node : splat(node, lanes_);
-    Graph& graph = node.graph();
-    const DType dtype = node.dtype();
-    const int64_t stride = node == range_ ? 1 : *Affine(node).stride(range_);
-    const Node base =
-        node == range_ ? graph.integer(dtype, 0) : (Affine(node) - Affine(range_) * stride).node(graph);
-    return graph.make(Op::Ramp, dtype.withLanes(lanes_), {base, graph.integer(dtype, stride)});
-  }
-
-  Node rebuild(Node node) {
-    std::vector<Node> sources;
-    for (const Node source : node.sources()) {
-      const bool isLoop = !sources.empty() && (node.is(Op::Reduce) || node.is(Op::Scan));
-      const bool isAccess = node.is(Op::Load) || node.is(Op::Store);
-      const bool isSharedGate =
-          isAccess && sources.size() + 1 == node.size() && gateOf(node) && !source.dependsOn(range_);
-      sources.push_back(isLoop || isSharedGate || isMemory(source) ? source : vectorOf(source));
-    }
-    return node.graph().copy(node, sources, node.dtype().isVoid() ? kVoid : node.dtype().withLanes(lanes_));
-  }
-
-  Node range_;
-  int lanes_;
-  Replacements wide_;
-};
+  const auto part = [&](int first, int count) {
+    std::vector<Node> parts;
+    for (const Node item : items) parts.push_back(someLanes(item, first, count));
+    return parts;
+  };
+  int lanes = items[0].dtype().lanes;
+  for (; lanes % 2 == 0; lanes /= 2)
+    items = combine(reduce.combiner(), part(0, lanes / 2), part(lanes / 2, lanes / 2));
+  std::vector<Node> results = part(0, 1);
+  for (int i = 1; i < lanes; ++i) results = combine(reduce.combiner(), results, part(i, 1));
+  return results;
+}
 
 Rewrite expandVector(Node closer) {
   const Node range = laneOf(closer, AxisKind::Vector);
   if (!range) return decline("it has no vector axis");
-  const int64_t lanes = range[0].asInteger().value_or(0);
-  if (lanes < 2 || lanes > kMaxLanes) return decline("the extent is not a constant from 2 to 64");
-  const Rewrite wide = Widener(range).widen(closer[0]);
-  if (!wide) return wide;
+  const Rewrite wide = (closer.is(Op::End) ? widenEffect : widenValue)(closer[0], range);
+  if (!wide || closer.is(Op::Contract)) return wide;
   if (closer.is(Op::End)) return endWithout(closer, range, *wide);
-  std::vector<Node> results = itemsOf(*wide);
-  for (Node& result : results) {
-    result = closer.graph().make(Op::Horizontal, result.dtype().element(), {result}, closer.arg());
-  }
-  return resultsLike(closer, results);
+  return resultsLike(closer, combineLanes(closer, itemsOf(*wide)));
 }
-
-/// Copies what depends on an unroll axis, once for each of its iterations.
-class Unroller {
- public:
-  explicit Unroller(Node range) : range_(range), count_(range[0].integer()) {}
-
-  std::optional<std::vector<Node>> copiesOf(Node root) {
-    const std::vector<Node> nodes = dependents(root, range_);
-    if (!canExpand(nodes, range_)) return std::nullopt;
-    for (const Node node : nodes) copies_[node] = node.is(Op::Reduce) ? jam(node) : copy(node);
-    return root.dependsOn(range_) ? copies_[root] : std::vector(count_, root);
-  }
-
- private:
-  Node copyOf(Node node, size_t i) { return node.dependsOn(range_) ? copies_.at(node)[i] : node; }
-
-  std::vector<Node> copy(Node node) {
-    Graph& graph = node.graph();
-    std::vector<Node> copies;
-    std::vector<Node> sources;
-    for (size_t i = 0; i < count_; ++i) {
-      sources.clear();
-      for (const Node source : node.sources()) sources.push_back(copyOf(source, i));
-      if (node == range_) {
-        copies.push_back(graph.integer(node.dtype(), static_cast<int64_t>(i)));
-      } else if (node.is(Op::Pick) && sources[0].is(Op::Tuple)) {
-        copies.push_back(sources[0][node.integer()]);
-      } else {
-        copies.push_back(canonicalIndex(graph.copy(node, sources)));
-      }
-    }
-    return copies;
-  }
-
-  /// One reduce for all the copies.
-  std::vector<Node> jam(Node reduce) {
-    Graph& graph = reduce.graph();
-    std::vector<Node> values;
-    for (size_t i = 0; i < count_; ++i) values.append_range(itemsOf(copyOf(reduce[0], i)));
-    const std::vector<Node> results =
-        itemsOf(graph.copy(reduce, joined({graph.tuple(values)}, reduce.loops()), kVoid));
-    const size_t each = values.size() / count_;
-    std::vector<Node> copies;
-    for (size_t i = 0; i < count_; ++i)
-      copies.push_back(resultsLike(reduce, Nodes(results).subspan(i * each, each)));
-    return copies;
-  }
-
-  Node range_;
-  size_t count_;
-  std::unordered_map<Node, std::vector<Node>> copies_;
-};
 
 Rewrite unroll(Node closer) {
   const Node range = laneOf(closer, AxisKind::Unroll);
   if (!range) return decline("it has no unroll axis");
   const int64_t count = range[0].asInteger().value_or(0);
   if (count < 1 || count > kMostCopies) return decline("the extent is not a small constant");
-  const auto copies = Unroller(range).copiesOf(closer[0]);
+  const auto copies = copiesOf(closer[0], range);
   if (!copies) return decline(kNotExpandable);
   if (closer.is(Op::End)) return endWithout(closer, range, closer.graph().make(Op::Group, kVoid, *copies));
   std::vector<Node> results = itemsOf(copies->front());
-  for (const Node copy : Nodes(*copies).subspan(1)) {
-    const std::vector<Node> items = itemsOf(copy);
-    for (size_t i = 0; i < items.size(); ++i) results[i] = apply(closer.combiner(), {results[i], items[i]});
-  }
+  for (const Node copy : Nodes(*copies).subspan(1))
+    results = combine(closer.combiner(), results, itemsOf(copy));
   return resultsLike(closer, results);
 }
 
+Rewrite unrollContract(Node contract) {
+  const auto copies = copiesOf(contract[0], contract[1]);
+  if (!copies) return decline(kNotExpandable);
+  return vectorOf(*copies);
+}
+
+Rewrite contractInRegisters(Node contract) {
+  Graph& graph = contract.graph();
+  const Node range = contract[1];
+  const Node shape = graph.indexTuple(std::array{range[0].integer()});
+  const Node registers =
+      graph.make(Op::DefineReg, contract[0].dtype(), joined({shape}, contract.openRanges()),
+                 {.name = graph.freshName(std::string(range.name()) + "_lanes")});
+  const Node store = graph.make(Op::Store, kVoid, {registers, range, contract[0]});
+  const Node filled =
+      graph.make(Op::After, registers.dtype(), {registers, graph.make(Op::End, kVoid, {store, range})});
+  return graph.make(Op::Load, contract.dtype(), {filled, graph.index(0)});
+}
+
+Rewrite unrollAsExtract(Node unroll) {
+  return unroll.graph().make(Op::Extract, unroll.dtype(), unroll.sources());
+}
+
+/// It comes after the rules that expand an axis, so it meets only the axes that they have left.
+Rewrite lanesAsLoop(Node closer) {
+  Node range = laneOf(closer, AxisKind::Unroll);
+  if (!range) range = laneOf(closer, AxisKind::Vector);
+  if (!range) return decline("it has no lanes");
+  const auto runsAround = [&](Node node) {
+    return node.is(Op::Scan) && node[1] != range && closer[0].dependsOn(node[1]);
+  };
+  if (std::ranges::any_of(dependents(closer[0], range), runsAround))
+    return decline("each lane has a running value of its own");
+  return substitute(closer, {{range, closer.graph().range(range.name(), range[0])}});
+}
+
 }  // namespace
+
+bool resistsLanes(Node node, Node range) {
+  switch (node.op()) {
+    case Op::End:
+    case Op::Contract:
+    case Op::Wait:
+    case Op::Barrier: return true;
+    case Op::Range: return node != range;
+    case Op::If: return node[0].dependsOn(range);
+    case Op::Scan: return node[1] == range;
+    case Op::Shuffle: return node[2] == range;
+    default: return isMemory(node);
+  }
+}
 
 std::vector<Rule> expandRules() {
   constexpr auto kExact = Exactness::Exact;
@@ -222,13 +174,44 @@ std::vector<Rule> expandRules() {
        always(unroll),
        kReordering,
        kRequired},
+      {"vectorize_contract",
+       "A contract over a vector axis is the vector that its value becomes.",
+       {Op::Contract},
+       always(expandVector),
+       kExact,
+       kRequired},
+      {"unroll_contract",
+       "Any other contract is a vector of copies of its value.",
+       {Op::Contract},
+       always(unrollContract),
+       kExact,
+       kRequired},
+      {"contract_in_registers",
+       "Where the value cannot be copied, a loop fills registers with the lanes.",
+       {Op::Contract},
+       always(contractInRegisters),
+       kExact,
+       kRequired},
+      {"unroll_as_extract",
+       "Along an axis that has not become a vector, each iteration extracts its lane.",
+       {Op::Unroll},
+       always(unrollAsExtract),
+       kExact,
+       kRequired},
+      {"lanes_as_loop",
+       "Lanes cannot part ways at a branch, nor have a memory, a loop or a vector each. So the axis stays a "
+       "loop.",
+       {Op::End, Op::Reduce},
+       always(lanesAsLoop),
+       kExact,
+       kRequired},
   };
 }
 
 Result<> expand(Rewriter& rewriter) {
   // Vectors before copies, so that each vector is made once.
-  KS_TRY(rewriter.sweep(
-      rewriter.rulesNamed({"separate_lanes", "vectorize_loop", "vectorize_reduce", "pick_item"})));
+  KS_TRY(rewriter.sweep(rewriter.rulesNamed(
+      {"separate_lanes", "vectorize_loop", "vectorize_reduce", "vectorize_contract", "pick_item"})));
   KS_TRY(rewriter.sweep(rewriter.rulesOf({"expand"})));
   return rewriter.sweep(rewriter.rulesOf({"simplify"}));
 }

@@ -12,7 +12,11 @@ namespace {
 /// The pass that should have removed this node, if one should have.
 std::optional<std::string_view> overduePass(Node node) {
   if (node.is(Op::Stage) || node.is(Op::Index)) return "bufferize";
+  if (node.is(Op::Bind) || isPointer(node.op()) || (node.is(Op::Load) && node.size() == 4)) return "rangeify";
   if (node.is(Op::Range) && isLane(node.axisKind())) return "expand";
+  if (node.is(Op::Unroll) || node.is(Op::Contract)) return "expand";
+  if (node.is(Op::If)) return "decompose";
+  if (node.is(Op::Cat)) return "devectorize";
   if (isWarpReduction(node)) return std::nullopt;
   if (node.is(Op::Reduce) || node.is(Op::Scan) || node.is(Op::Pick)) return "accumulate";
   if (info(node.op()).level == Level::Tensor || (isElementwise(node.op()) && node.shape())) return "rangeify";
@@ -27,9 +31,10 @@ Result<> linearize(Rewriter& rewriter) {
       return fail(fmt::format("the graph still has the {} node {}, which the pass {} did not remove",
                               info(node.op()).name,
                               node.name().empty() ? node.dtype().name() : std::string(node.name()), *pass),
-                  node.is(Op::Range)
-                      ? "a lane needs a small constant extent, and no memory or loop may depend on it"
-                      : fmt::format("set the file's next pass to {} or an earlier one", *pass));
+                  fmt::format("set the file's next pass to {} or an earlier one{}", *pass,
+                              node.is(Op::Range) ? ", and make the axis a loop if a running value has a "
+                                                   "memory, a loop or a branch in each lane"
+                                                 : ""));
     }
   }
   rewriter.program().kernels = linearOrder(rewriter.root());

@@ -12,6 +12,18 @@ namespace {
 
 bool fits32(Node node) { return node.bounds().within(boundsOf(kI32)); }
 
+bool isAccess(Node node) { return node.is(Op::Load) || node.is(Op::Store) || isAtomic(node.op()); }
+
+/// Whether a source may have any width: it names a loop, or it is the offset of a copy.
+bool isKeptAsItIs(Node node, size_t position) {
+  if (node.is(Op::Shuffle)) return position == 2;
+  if (node.is(Op::CopyAsync)) return position == 1;
+  if (node.is(Op::EndIf)) return position == 1;
+  if (node.is(Op::Reduce) || node.is(Op::Scan) || node.is(Op::Contract) || node.is(Op::Unroll))
+    return position > 0;
+  return isMemory(node) || (isEffect(node) && !isAccess(node));
+}
+
 class Narrower {
  public:
   Node narrow(Node root) {
@@ -46,15 +58,14 @@ class Narrower {
     const Scalar width = widthOf(node);
     std::vector<Node> sources;
     for (const Node source : node.sources()) {
-      const bool isAccess = node.is(Op::Load) || node.is(Op::Store);
-      if (!source.dtype().isIndex() || isMemory(source)) {
+      if (!source.dtype().isIndex() || isMemory(source) || isKeptAsItIs(node, sources.size())) {
         sources.push_back(resultOf(source));
       } else if (computes) {
         sources.push_back(withWidth(source, width));
-      } else if (isAccess && sources.size() == 1) {
+      } else if (isAccess(node) && sources.size() == 1) {
         sources.push_back(withWidth(source, fits32(source) ? Scalar::I32 : Scalar::I64));
       } else {
-        sources.push_back(isAccess ? withWidth(source, Scalar::Index) : resultOf(source));
+        sources.push_back(withWidth(source, Scalar::Index));
       }
     }
     const DType dtype = computes && node.dtype().isIndex() ? node.dtype().withScalar(width) : node.dtype();

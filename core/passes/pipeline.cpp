@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "passes/passes.h"
+#include "passes/shorthands.h"
+#include "passes/warps.h"
 #include "rewrite/rule_file.h"
 
 namespace ks {
@@ -18,7 +20,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"bufferize", "Give each staged value memory, and read it with loads", bufferize, bufferizeRules},
     {"simplify", "Fold constants and apply algebra that changes no bit", simplify, simplifyRules},
     {"expand", "Turn vector axes into vectors and unroll axes into copies", expand, expandRules},
-    {"accumulate", "Turn reductions into loops over registers", accumulate, accumulateRules},
+    {"accumulate", "Turn reductions and branches into loops over registers", accumulate, accumulateRules},
     {"devectorize", "Keep the vectors that the target has, and take the others apart", devectorize, devectorizeRules},
     {"overlap", "Share barriers, and fetch a GPU's next tile while it works on this one", overlap, overlapRules},
     {"decompose", "Spell out the ops that the target lacks", decompose, decomposeRules},
@@ -99,8 +101,28 @@ Result<RuleSet> enabledRules(const Settings& settings, const std::vector<Rule>& 
   return rules;
 }
 
-Result<> runPass(const Pass& pass, Rewriter& rewriter) {
+/// A graph that enters late may hold what the passes before would have spelled out on their way.
+Result<> catchUp(const Pass& first, Rewriter& rewriter) {
+  if (&first == &kPipeline.front() || &first == &kPipeline.back()) return {};
+  KS_TRY(spellOutShorthands(rewriter));
+  return fitWarps(rewriter);
+}
+
+/// The steps that make a kernel of a value outside any schedule. `fuse` and `schedule` explain their own.
+void explainKernels(Trace& trace, const Graph& graph) {
+  for (Step& step : trace.steps) {
+    const std::string_view rule = step.rule->name;
+    if (rule == "copy_output" || (rule == "stage_producer" && graph[step.after].space() == Space::Global))
+      step.reason = "it is an output, so a kernel has to write it to main memory";
+    if (rule == "cut_for_loops")
+      step.reason = "loops that are written out read it, and no schedule enters those";
+  }
+}
+
+Result<> runPass(const Pass& pass, Rewriter& rewriter, bool isFirst) {
   try {
+    if (isFirst) KS_TRY(catchUp(pass, rewriter));
+    if (rewriter.stopped()) return {};
     return pass.run(rewriter);
   } catch (const InternalError& error) {
     const Rule* rule = rewriter.currentRule();
@@ -172,7 +194,7 @@ Result<Lowering> lower(const Program& start, const LowerOptions& options) {
     const Pass& pass = kPipeline[i];
     const size_t firstStep = trace.steps.size();
     program.nextPass = pass.name;
-    KS_TRY(runPass(pass, rewriter));
+    KS_TRY(runPass(pass, rewriter, i == span->first));
     if (!rewriter.stopped() || trace.steps.size() > firstStep) {
       trace.passes.push_back(
           {std::string(pass.name), firstStep, trace.steps.size() - firstStep, program.root.id()});
@@ -184,6 +206,7 @@ Result<Lowering> lower(const Program& start, const LowerOptions& options) {
     return fail(fmt::format("there is no step {}: this lowering has {} steps", *options.untilStep,
                             trace.steps.size()));
   }
+  explainKernels(trace, *program.graph);
   for (const Step& step : trace.steps) {
     if (!step.detail.empty()) lowering.schedule += (lowering.schedule.empty() ? "" : "; ") + step.detail;
   }

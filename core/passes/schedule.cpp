@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "passes/passes.h"
+#include "passes/warps.h"
 #include "passes/workgroups.h"
 #include "schedule/defaults.h"
+#include "schedule/reasons.h"
 
 namespace ks {
 namespace {
@@ -26,11 +28,33 @@ Result<std::vector<Action>> userActions(const Rewriter& rewriter) {
   return schedule ? parseSchedule(*schedule) : std::vector<Action>();
 }
 
-/// Makes the steps. Returns the actions that the step limit left over.
-std::vector<Action> carryOut(Rewriter& rewriter, const Plan& plan) {
-  std::vector<Action> left;
+/// Why each action of a plan makes a kernel, if it does. The first `given` are the user's.
+std::vector<std::string> reasonsFor(const Plan& plan, size_t given, const Rewriter& rewriter) {
+  const bool isDefault = !rewriter.program().settings.schedule;
+  const Names known = namesOf(Survey(rewriter.root()).stages());
+  std::vector<std::string> reasons;
   for (const auto& [action, change] : plan.entries()) {
-    if (rewriter.record(rewriter.rule(info(action.verb).name), change.before, change.after, action.text())) {
+    if (action.verb != Verb::Cut) {
+      reasons.emplace_back();
+    } else if (isDefault) {
+      const bool isNew = !std::ranges::contains(known, change.after.name());
+      reasons.push_back(explainCut(Survey(change.root), change.after, isNew, plan.target()));
+    } else {
+      reasons.emplace_back(reasons.size() < given ? "the schedule says so"
+                                                  : "the schedule gives it no other place");
+    }
+  }
+  return reasons;
+}
+
+/// Makes the steps. Returns the actions that the step limit left over.
+std::vector<Action> carryOut(Rewriter& rewriter, const Plan& plan, size_t given) {
+  std::vector<std::string> reasons = reasonsFor(plan, given, rewriter);
+  std::vector<Action> left;
+  for (size_t i = 0; i < reasons.size(); ++i) {
+    const auto& [action, change] = plan.entries()[i];
+    if (rewriter.record(rewriter.rule(info(action.verb).name), change.before, change.after, action.text(),
+                        std::move(reasons[i]))) {
       rewriter.program().root = change.root;
     } else {
       left.push_back(action);
@@ -57,7 +81,11 @@ std::set<std::string, std::less<>> valuesNamedIn(Actions actions, const Survey& 
 
 }  // namespace
 
-std::vector<Rule> fuseRules() { return {cutValuesRule(), ruleFor(info(Verb::Inline))}; }
+std::vector<Rule> fuseRules() {
+  std::vector<Rule> rules = warpFittingRules();
+  rules.append_range(std::array{cutValuesRule(), ruleFor(info(Verb::Inline))});
+  return rules;
+}
 
 std::vector<Rule> scheduleRules() {
   std::vector<Rule> rules = workgroupRules();
@@ -68,6 +96,7 @@ std::vector<Rule> scheduleRules() {
 }
 
 Result<> fuse(Rewriter& rewriter) {
+  KS_TRY(fitWarps(rewriter));
   cutValuesOfLoops(rewriter);
   if (rewriter.stopped()) return {};
   const auto actions = userActions(rewriter);
@@ -75,9 +104,10 @@ Result<> fuse(Rewriter& rewriter) {
   const auto rest =
       std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
   Plan plan(rewriter.root(), rewriter.target());
+  KS_TRY(checkLoops(plan.survey(), rewriter.target()));
   for (const Action& action : Actions(actions->begin(), rest)) KS_TRY(plan.attempt(action));
   planFusion(plan, valuesNamedIn({rest, actions->end()}, plan.survey()));
-  std::vector<Action> left = carryOut(rewriter, plan);
+  std::vector<Action> left = carryOut(rewriter, plan, rest - actions->begin());
 
   auto& schedule = rewriter.program().settings.schedule;
   if (!schedule) return {};
@@ -102,12 +132,15 @@ Result<> schedule(Rewriter& rewriter) {
   Plan plan(rewriter.root(), rewriter.target());
   KS_TRY(checkLoops(plan.survey(), rewriter.target()));
   for (const Action& action : *actions) KS_TRY(plan.attempt(action));
-  if (!text) (rewriter.target().isGpu() ? planForGpu : planForCpu)(plan);
+  if (!text) {
+    (rewriter.target().isGpu() ? planForGpu : planForCpu)(plan);
+    planWrittenOut(plan);
+  }
   for (const std::string& name : namesOf(plan.survey().stages())) {
     const Node stage = plan.value(name);
     if (stage.space() == Space::Undecided && stage.openRanges().empty()) plan.add({Verb::Cut, {name}});
   }
-  const std::vector<Action> left = carryOut(rewriter, plan);
+  const std::vector<Action> left = carryOut(rewriter, plan, actions->size());
   // Until the first action is done, the schedule stays as it was given: a default one suits any target.
   if (left.size() < plan.entries().size()) text = ScheduleText{printSchedule(left)};
   return {};

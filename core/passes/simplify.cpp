@@ -73,6 +73,8 @@ Rewrite trimPadding(Node reduce) {
   if (room.stride(last) != 0 || !std::ranges::all_of(value[0].openRanges(), isUniform)) {
     return decline("the padding is not the end of the innermost loop");
   }
+  if (std::ranges::any_of(dependents(value, last), isAtomic, &Node::op))
+    return decline("an atomic happens in the padding too");
   Graph& graph = reduce.graph();
   const Node extent = apply(Op::Min, {room.node(graph), last[0]});
   const Node trimmed = graph.copy(last, {&extent, 1});
@@ -92,7 +94,7 @@ Rewrite foldGate(Node access) {
   std::vector<Node> earlier;
   for (Node memory = access[0]; memory.is(Op::After); memory = memory[0])
     earlier.append_range(memory.sources().subspan(1));
-  std::erase_if(earlier, [](Node source) { return source.is(Op::Range); });
+  std::erase_if(earlier, [](Node source) { return opensScope(source.op()); });
   return graph.make(Op::Group, kVoid, earlier);
 }
 
@@ -104,15 +106,25 @@ Rewrite dropSingleIteration(Node closer) {
     return decline("it keeps the other threads out");
   if (closer.is(Op::Reduce) && closer.loops().size() == 1)
     return decline("the value still meets the identity");
-  if (std::ranges::any_of(dependents(closer[0], *once),
-                          [&](Node node) { return node.is(Op::Scan) && node[1] == *once; })) {
-    return decline("a running value needs the loop");
-  }
+  const auto needsLoop = [&](Node node) {
+    return (node.is(Op::Scan) || node.is(Op::Shuffle)) && node.sources().back() == *once;
+  };
+  if (std::ranges::any_of(dependents(closer[0], *once), needsLoop))
+    return decline("a running value or a shuffle needs the loop");
   Graph& graph = closer.graph();
   std::vector<Node> sources(std::from_range, closer.sources());
   std::erase(sources, *once);
   const Node rest = bindRanges(graph.tuple(sources), {{*once, graph.integer(once->dtype(), 0)}});
   return rest.size() == 1 ? rest[0] : graph.copy(closer, rest.sources());
+}
+
+Rewrite readTable(Node load) {
+  const Node table = load[0];
+  if (!table.is(Op::Table) || !load[1].is(Op::Const) || gateOf(load) || load.dtype().isVector())
+    return decline("it does not read one known element of a table");
+  if (static_cast<uint64_t>(load[1].integer()) >= table[1].size())
+    return decline("it reads outside the table");
+  return table[1][load[1].integer()];
 }
 
 Rewrite pickItem(Node pick) {
@@ -152,6 +164,7 @@ std::vector<Rule> simplifyRules() {
        "A gate that is always open is no gate, and a closed one leaves no access.",
        {Op::Load, Op::Store},
        always(foldGate)},
+      {"read_table", "A known element of a table is a constant.", {Op::Load}, always(readTable)},
       {"drop_single_iteration",
        "A loop that runs once is its body.",
        {Op::End, Op::Reduce},

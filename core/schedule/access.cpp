@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "schedule/cost.h"
 #include "schedule/region.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -119,7 +120,7 @@ Names firstAxesOfReductions(Node stage) {
 
 bool canFactorScan(Node stage) {
   const auto isStaged = [](Node read) { return read[0].is(Op::Stage) && isLocal(read[0]); };
-  return stage[0].is(Op::Scan) && isUnscheduled(stage) && !isLocal(stage) &&
+  return stage[0].is(Op::Scan) && isUnscheduled(stage) && !bodyTouchesMemory(stage) && !isLocal(stage) &&
          bodyOf(stage, Op::Scan).size() == 1 && bodyOf(stage, Op::Reduce).empty() &&
          std::ranges::none_of(bodyOf(stage, Op::Index), isStaged);
 }

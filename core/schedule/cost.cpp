@@ -10,6 +10,8 @@ namespace ks {
 namespace {
 
 constexpr int64_t kTypicalSize = 1024;
+/// What a reduction of the argument and a polynomial cost, in additions.
+constexpr int kPolynomial = 16;
 /// About ten microseconds of one core's vector unit.
 constexpr double kWorkWorthSharing = 200'000;
 
@@ -19,6 +21,8 @@ int64_t typical(Node extent) {
   if (const auto constant = extent.asInteger()) return *constant;
   Sizes sizes;
   for (const Node node : topologicalOrder(extent)) {
+    if (opensScope(node.op()) || node.shape() || node.is(Op::Raw))  // Only the run knows it.
+      return std::max<int64_t>(1, std::clamp(kTypicalSize, extent.bounds().lo, extent.bounds().hi));
     if (node.is(Op::DefineVar))
       sizes.emplace(node.name(), std::clamp(kTypicalSize, node.bounds().lo, node.bounds().hi));
   }
@@ -42,13 +46,25 @@ int costOf(Node node) {
   switch (node.op()) {
     case Op::Const: return 0;
     case Op::FDiv:
+    case Op::Reciprocal:
     case Op::Sqrt: return 4;
+    case Op::Rsqrt: return 8;
     case Op::IDiv:
     case Op::Mod:
-    case Op::Exp:
-    case Op::Log:
-    case Op::Tanh: return 16;
-    default: return 1;
+    case Op::TDiv:
+    case Op::TMod:
+    case Op::Hypot:
+    case Op::Softmax: return kPolynomial;
+    case Op::Sin:
+    case Op::Cos:
+    case Op::Tan:
+    case Op::Erf:
+    case Op::Atan2:
+    case Op::FMod:
+    case Op::LogAddExp: return 2 * kPolynomial;
+    case Op::Pow: return 4 * kPolynomial;
+    case Op::Threefry: return 7 * kPolynomial;  // 20 rounds of an add, a rotation and an xor.
+    default: return node.op() >= Op::Exp && node.op() <= Op::Erf ? kPolynomial : 1;
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace ks {
 
+/// The most values that the rule `merge_sibling_kernels` puts into one kernel.
+inline constexpr size_t kMostSiblings = 8;
+
 /// Whether computing a value where it is read costs less than storing it.
 bool isWorthInlining(const Plan& plan, Node stage);
 
@@ -17,6 +20,9 @@ void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared);
 void planForCpu(Plan& plan);
 /// Wide and coalesced accesses, warps or workgroups for rows, and tiles in shared memory and registers.
 void planForGpu(Plan& plan);
+
+/// Threads and lanes for the values that those two leave alone: branches, vectors, and reductions of pairs.
+void planWrittenOut(Plan& plan);
 
 /// Whether a default schedule should take on this stage: nobody has changed its loops, and it has elements.
 bool wantsSchedule(Node stage);

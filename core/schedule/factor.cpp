@@ -7,6 +7,7 @@
 #include "ir/build.h"
 #include "schedule/apply.h"
 #include "schedule/tabulate.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -16,7 +17,14 @@ std::string_view ownerOf(Node range) { return range.name().substr(0, range.name(
 /// reduce(x, r, s) is reduce(partial[r], r), where partial[r] = reduce(x, s).
 Result<Change> factorReduction(const Survey& survey, Node range) {
   const Node reduce = survey.nest().closer(range);
-  if (reduce.dtype().isVoid() || reduce.loops().size() < 2) {
+  if (reduce.dtype().isVoid() || reduce.dtype().isVector()) {
+    return fail(fmt::format("{} combines several values, and a partial result holds one", range.name()),
+                "`vector`, `unroll` and `warp` can share such a reduction");
+  }
+  if (bodyTouchesMemory(reduce))
+    return fail("the reduction has loads or atomics, which must stay in its loops");
+  KS_TRY(checkOutsideBranches(reduce.openRanges()));
+  if (reduce.loops().size() < 2) {
     return fail(fmt::format("{} is the only axis of its reduction", range.name()),
                 "give a COUNT of terms for each partial result");
   }

@@ -4,6 +4,7 @@
 
 #include "schedule/cost.h"
 #include "schedule/defaults.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -13,33 +14,9 @@ constexpr int kCheapToRepeat = 8;
 /// A GPU does this many evaluations in the time that it takes to store a value and load it again.
 constexpr double kFreeRepeatsOnGpu = 3.5;
 
-struct Use {
-  double evaluations = 0;  ///< Of all reads together.
-  size_t reads = 0;
-  bool inReduction = false;
-  bool inScan = false;
-  bool plainIndices = true;
-};
-
-Use useOf(const Survey& survey, Node stage) {
-  Use use;
-  for (const Node reader : survey.readersOf(stage)) {
-    std::vector<Node> around = survey.nest().path(survey.nest().loopOf(reader));
-    around.append_range(reader.loops());
-    use.inScan = use.inScan || !bodyOf(reader, Op::Scan).empty();
-    for (const Node read : bodyOf(reader, Op::Index)) {
-      if (read[0] != stage) continue;
-      std::vector<Node> reduced(std::from_range, read.openRanges());
-      std::erase_if(reduced, [&](Node range) { return std::ranges::contains(around, range); });
-      use.evaluations += iterations(around) * iterations(reduced);
-      use.reads += 1;
-      use.inReduction = use.inReduction || !reduced.empty();
-      use.plainIndices = use.plainIndices && std::ranges::all_of(read.sources().subspan(1), [](Node index) {
-                           return index.is(Op::Range) || index.is(Op::Const);
-                         });
-    }
-  }
-  return use;
+/// Whether the default schedules understand a node. They are made for what `rangeify` leaves.
+bool isOrdinary(Node node) {
+  return !node.dtype().isVector() && !node.dtype().isVoid() && !node.is(Op::If) && !touchesMemory(node);
 }
 
 }  // namespace
@@ -50,14 +27,18 @@ bool isWorthInlining(const Plan& plan, Node stage) {
   bool reduces = false;
   for (const Node node : bodyOf(stage)) {
     if (node.is(Op::Scan) || (node.is(Op::Index) && node[0].is(Op::Stage) && isLocal(node[0]))) return false;
+    if (!isOrdinary(node)) return false;
     reduces = reduces || node.is(Op::Reduce);
     cost += costOf(node);
   }
   const Use use = useOf(plan.survey(), stage);
   if (use.reads == 0) return false;
-  const double repeats = use.evaluations / std::max(1.0, typicalCount(stage.shape().sources()));
+  const double repeats = use.repeats;
   // A reduction goes only into its epilogue, whose loops can then be scheduled as its own.
-  if (reduces) return use.reads == 1 && repeats <= 1 && use.plainIndices && !use.inReduction && !use.inScan;
+  if (reduces) {
+    return use.reads == 1 && repeats <= 1 && use.plainIndices && !use.inReduction && !use.inScan &&
+           !use.inIndex;
+  }
   const bool isMatmulOperand = use.inReduction && repeats > static_cast<double>(2 * use.reads);
   const double freeRepeats = plan.target().isGpu() ? kFreeRepeatsOnGpu : 1;
   return repeats <= 1 || (!isMatmulOperand && (repeats <= freeRepeats || cost * use.reads <= kCheapToRepeat));
@@ -78,7 +59,7 @@ bool wantsSchedule(Node stage) {
            range[0].bounds().hi > 0;
   };
   const auto isSimple = [&](Node node) {
-    return !node.dtype().isVector() && !node.dtype().isVoid() && std::ranges::all_of(node.loops(), isPlain) &&
+    return isOrdinary(node) && std::ranges::all_of(node.loops(), isPlain) &&
            (!node.is(Op::Index) || node[0].openRanges().empty());
   };
   return isUnscheduled(stage) && std::ranges::all_of(stage.loops(), isPlain) &&

@@ -7,6 +7,7 @@
 #include "ir/affine.h"
 #include "ir/build.h"
 #include "schedule/apply.h"
+#include "schedule/tabulate.h"
 
 namespace ks {
 namespace {
@@ -21,14 +22,16 @@ Change relaid(const Survey& survey, Node stage, const StageParts& parts, std::sp
   const Node after = parts.make(stage.name(), stage.space());
   Replacements moved;
   for (const Node read : survey.readsOf(stage)) {
-    std::vector<Node> sources{after};
-    for (const size_t axis : from) sources.push_back(read[1 + axis]);
-    // No padding, not even a later action's, may read a skew, which nothing writes. `simplify` drops a
-    // needless `min`.
-    const Node row = stage.shape()[from.back()];
-    if (row != parts.shape.sources().back())
-      sources.back() = apply(Op::Min, {sources.back(), (Affine(row) - 1).node(row.graph())});
-    moved[read] = stage.graph().copy(read, sources);
+    replaceRead(moved, read, [&](Node current) {
+      std::vector<Node> sources{after};
+      for (const size_t axis : from) sources.push_back(current[1 + axis]);
+      // No padding, not even a later action's, may read a skew, which nothing writes. `simplify` drops a
+      // needless `min`.
+      const Node row = stage.shape()[from.back()];
+      if (row != parts.shape.sources().back())
+        sources.back() = apply(Op::Min, {sources.back(), (Affine(row) - 1).node(row.graph())});
+      return stage.graph().copy(read, sources);
+    });
   }
   return {stage, after, substitute(survey.root(), moved)};
 }

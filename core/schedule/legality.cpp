@@ -2,6 +2,7 @@
 /// others.
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -122,6 +123,8 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
   if (node.is(Op::Scan) && (survey.nest().loopOf(node) != node[1] || node[1].axisKind() != AxisKind::Loop)) {
     return fail("a running value needs its axis whole, as its innermost plain loop");
   }
+  if (node.is(Op::Shuffle) && (!node[2].is(Op::Range) || node[2].axisKind() != AxisKind::Warp))
+    return fail("a shuffle needs its warp axis whole");
   if (node.is(Op::Stage) && node.space() == Space::Register) {
     const Affine count = elementCount(node.shape());
     if (!count.isConstant() || count.constant() > kMostRegisters) {
@@ -135,7 +138,16 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
 }  // namespace
 
 Result<> checkLoops(const Survey& survey, const Target& target) {
-  for (const Node node : survey.nodes()) KS_TRY(checkNode(node, survey, target));
+  std::unordered_set<std::string_view> closed;
+  for (const Node node : survey.nodes()) {
+    KS_TRY(checkNode(node, survey, target));
+    for (const Node scope : node.loops()) {
+      if (closed.insert(scope.name()).second) continue;
+      return fail(fmt::format("the {} {} would be needed in two places", scope.is(Op::If) ? "branch" : "loop",
+                              scope.name()),
+                  "give what it computes a value of its own");
+    }
+  }
   return {};
 }
 

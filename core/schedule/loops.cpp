@@ -7,7 +7,9 @@
 #include "ir/affine.h"
 #include "ir/bind.h"
 #include "ir/build.h"
+#include "ir/combiners.h"
 #include "schedule/apply.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -43,6 +45,8 @@ class LoopEdit {
   explicit LoopEdit(Node closer) : closer_(closer), loops_(std::from_range, closer.loops()) {}
 
   std::vector<Node>& loops() { return loops_; }
+  /// Whether the new loops run beyond the old ones.
+  [[nodiscard]] bool pads() const { return static_cast<bool>(condition_); }
 
   /// Puts `loops` in the place of `range`, which becomes `value`.
   void replace(Node range, std::initializer_list<Node> loops, const Affine& value) {
@@ -64,6 +68,10 @@ class LoopEdit {
     if (condition_ && closer_.is(Op::Stage)) {
       Node& gate = sources.back();
       gate = gate.asInteger() == 1 ? condition_ : apply(Op::And, {gate, condition_});
+    } else if (condition_ && closer_.dtype().isVoid()) {
+      std::vector<Node> values = identitiesOf(closer_.combiner(), sources[0].sources());
+      for (size_t i = 0; i < values.size(); ++i) values[i] = where(condition_, sources[0][i], values[i]);
+      sources[0] = graph.tuple(values);
     } else if (condition_) {
       Node& value = sources[0];
       const bool guarded = !guardOf(closer_).is(Op::Const);
@@ -142,7 +150,8 @@ Result<std::vector<Node>> findAxes(const Survey& survey, const Action& action) {
     ranges.push_back(*range);
   }
   const Node closer = survey.nest().closer(ranges[0]);
-  if (closer.dtype().isVoid() || closer.dtype().isVector() ||
+  const Nodes values = closer[0].is(Op::Tuple) ? closer[0].sources() : closer.sources().first(1);
+  if (std::ranges::any_of(values, [](Node value) { return value.dtype().isVector(); }) ||
       std::ranges::any_of(closer.loops(), [](Node range) {
         return range.dtype() != kIndex || !range[0].openRanges().empty();
       })) {
@@ -173,6 +182,10 @@ Result<Change> changeLoops(const Survey& survey, const Action& action) {
         range.graph().range(range.name(), range[0], kindOf(action.verb).value_or(AxisKind::Loop));
     edit.replaceExactly(range, marked);
     std::ranges::replace(edit.loops(), range, marked);
+  }
+  if (edit.pads() && bodyTouchesMemory(change.before)) {
+    return fail(fmt::format("it would pad {}, and loads or atomics would run in the padding", range.name()),
+                "choose a count that divides the extent");
   }
   if (action.verb != Verb::Reorder) hoistParallelLoops(edit.loops());
   change.after = edit.result();

@@ -9,6 +9,7 @@
 #include "schedule/apply.h"
 #include "schedule/region.h"
 #include "schedule/tabulate.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -17,6 +18,8 @@ Result<> checkMovable(Node value) {
   if (!value.is(Op::Stage)) return fail(fmt::format("{} is an input", value.name()));
   if (value.space() != Space::Undecided)
     return fail(fmt::format("{} is an output, or has a place already", value.name()));
+  if (bodyTouchesMemory(value))
+    return fail(fmt::format("{} has loads or atomics, which must run in its own loops", value.name()));
   if (!isUnscheduled(value)) {
     return fail(fmt::format("the loops of {} have been changed", value.name()),
                 "place a value first, then schedule its loops");
@@ -54,7 +57,9 @@ Result<Change> inlineValue(const Survey& survey, Node stage) {
       for (const Node range : reduce.loops())
         renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
     }
-    inlined[read] = valueAt(substitute(stage, renamed), read.sources().subspan(1));
+    replaceRead(inlined, read, [&](Node current) {
+      return valueAt(substitute(stage, renamed), current.sources().subspan(1));
+    });
   }
   return Change{reads[0], inlined[reads[0]], substitute(survey.root(), inlined)};
 }
@@ -143,7 +148,7 @@ Result<Change> stageValue(const Survey& survey, Node tensor, const Action& actio
                 "stage all of its readers there first, or `cut` it");
   }
   NewNames names(survey);
-  Replacements moved;
+  std::unordered_map<Node, std::pair<Node, std::vector<Interval>>> tiles;  // For each read.
   Node tile;
   const auto groups = copies ? groupNeighbours(site->reads, site->outer) : std::vector(1, site->reads);
   for (const std::vector<Node>& reads : groups) {
@@ -151,12 +156,16 @@ Result<Change> stageValue(const Survey& survey, Node tensor, const Action& actio
     const std::string name =
         copies ? names.take(fmt::format("{}_tile", tensor.name())) : std::string(tensor.name());
     tile = makeTile(tensor, name, region, action.space);
-    for (const Node read : reads) {
-      std::vector<Node> sources{tile};
-      for (const Interval& interval : region)
-        sources.push_back((Affine(read[sources.size()]) - interval.start).node(tile.graph()));
-      moved[read] = tile.graph().copy(read, sources);
-    }
+    for (const Node read : reads) tiles[read] = {tile, region};
+  }
+  Replacements moved;
+  for (const Node read : site->reads) {
+    replaceRead(moved, read, [&](Node current) {
+      std::vector<Node> sources{tiles[read].first};
+      for (const Interval& interval : tiles[read].second)
+        sources.push_back((Affine(current[sources.size()]) - interval.start).node(tile.graph()));
+      return tile.graph().copy(read, sources);
+    });
   }
   return Change{tensor, tile, substitute(survey.root(), moved), std::string(tile.name())};
 }
@@ -178,6 +187,9 @@ Result<Change> packValue(const Survey& survey, Node tensor, const Action& action
     if (std::ranges::any_of(inner, [&](Node range) { return read[0].dependsOn(range); })) {
       return fail(fmt::format("{} is staged further in than {}", tensor.name(), action.at));
     }
+    KS_TRY(checkOutsideBranches(inner));
+    if (std::ranges::any_of(partsOf(read), touchesMemory))
+      return fail(fmt::format("the index of {} comes from a load or an atomic", tensor.name()));
     inner = survey.inNestOrder(inner);
     packed[read] = indexInto(
         tabulate(names, names.take(fmt::format("{}_packed", tensor.name())), read, inner, action.space),

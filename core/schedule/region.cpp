@@ -4,7 +4,7 @@
 
 #include "ir/build.h"
 #include "schedule/cost.h"
-#include "schedule/survey.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -14,10 +14,12 @@ constexpr int64_t kMostPadding = 1024;
 /// An interval longer than this comes from the bounds of a run-time size.
 constexpr int64_t kLongestInterval = int64_t{1} << 24;
 
+/// An index from data never counts: it may read the very tensor whose region is wanted.
 Affine stillPart(const Affine& index, Nodes outer) {
   return index.only([&](Node atom) {
     return std::ranges::all_of(atom.openRanges(),
-                               [&](Node range) { return std::ranges::contains(outer, range); });
+                               [&](Node range) { return std::ranges::contains(outer, range); }) &&
+           !comesFromData(atom);
   });
 }
 

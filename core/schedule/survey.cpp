@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "ir/build.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -73,9 +74,7 @@ std::vector<Node> Survey::inNestOrder(std::vector<Node> ranges) const {
   return ranges;
 }
 
-std::vector<Node> bodyOf(Node stage) {
-  return topologicalOrder(stage[0], [](Node node) { return !node.shape(); });
-}
+std::vector<Node> bodyOf(Node stage) { return partsOf(stage[0]); }
 
 std::vector<Node> bodyOf(Node stage, Op op) {
   std::vector<Node> nodes = bodyOf(stage);

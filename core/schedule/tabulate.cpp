@@ -16,6 +16,12 @@ std::string NewNames::take(std::string_view base) {
   return taken_.emplace_back(std::move(name));
 }
 
+Result<> checkOutsideBranches(Nodes ranges) {
+  const auto branch = std::ranges::find(ranges, Op::If, &Node::op);
+  if (branch == ranges.end()) return {};
+  return fail(fmt::format("it lies in the branch {}", branch->name()));
+}
+
 Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, Space space) {
   Graph& graph = value.graph();
   StageParts parts;

@@ -17,6 +17,19 @@ class NewNames {
   std::vector<std::string> taken_;
 };
 
+/// Adds what `make` gives for a read of a tensor. The index of a `gather` may hold another read of the same
+/// tensor, so `make` gets the read with the earlier replacements made.
+template <typename Make>
+Node replaceRead(Replacements& replacements, Node read, Make make) {
+  const Node result = make(substitute(read, replacements));
+  replacements[read] = result;
+  return result;
+}
+
+/// Refuses to make a table of what lies in a branch: that would compute it whether the branch is taken or
+/// not.
+Result<> checkOutsideBranches(Nodes ranges);
+
 /// A stage with one axis for each of `ranges`, which holds `value` for each of their iterations. Lanes
 /// stay lanes.
 Node tabulate(NewNames& names, std::string_view name, Node value, Nodes ranges, Space space);

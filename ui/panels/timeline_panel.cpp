@@ -166,6 +166,7 @@ void drawStep(const StepView& view) {
   ImGui::SameLine(0, px(8));
   label(fmt::format("+{} −{} nodes", view.added.size(), view.removed.size()), kFaint);
   drawChange(view.change);
+  if (!view.last->reason.empty()) wrappedLabel(fmt::format("Because {}.", view.last->reason));
   std::string comment = rule.comment;
   std::ranges::replace(comment, '\n', ' ');
   if (!comment.empty()) wrappedLabel(comment, kMuted);
