@@ -1,7 +1,7 @@
-# Every device's tests link the op suite and the workgroup suite.
-add_library(ks_op_suite STATIC op_suite.cpp workgroup_suite.cpp)
+# Every device's tests link these suites.
+add_library(ks_op_suite STATIC memory_suite.cpp op_suite.cpp special_values.cpp workgroup_suite.cpp)
 ks_use_profile(ks_op_suite test)
-target_link_libraries(ks_op_suite PUBLIC ks_device ks_syntax Catch2::Catch2)
+target_link_libraries(ks_op_suite PUBLIC ks_device ks_passes ks_syntax Catch2::Catch2)
 add_subdirectory(client)
 if(KERNELSCOPE_LLVM)
   add_subdirectory(cpu)

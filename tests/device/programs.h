@@ -12,6 +12,7 @@
 #include "ir/build.h"
 #include "ir/nest.h"
 #include "ir/verify.h"
+#include "passes/pipeline.h"
 #include "render/render.h"
 #include "tests/support/must.h"
 
@@ -23,6 +24,13 @@ Diagnostic failure(const Result<T>& result) {
   REQUIRE(!result.has_value());
   return result.error();
 }
+
+/// Tasks that run in parallel, and the steps of each: a workgroup's threads on a GPU, and else a loop.
+struct Nest {
+  Node task;
+  Node step;
+  Node counter;  ///< Through both.
+};
 
 class ProgramBuilder {
  public:
@@ -48,6 +56,11 @@ class ProgramBuilder {
   Node input(std::string_view name, DType dtype, int64_t length) {
     return input(name, dtype, graph().index(length));
   }
+  Node input(std::string_view name, Array values) {
+    const Node param = input(name, values.dtype, values.size());
+    program_.inputs.back().initial = std::move(values);
+    return param;
+  }
   Node buffer(std::string_view name, DType dtype, Node length) const {
     return memory(Op::Buffer, name, dtype, length);
   }
@@ -67,6 +80,13 @@ class ProgramBuilder {
   }
   Node group(Nodes effects) const { return graph().make(Op::Group, kVoid, effects); }
   Node end(Node effect, Node range) const { return graph().make(Op::End, kVoid, {effect, range}); }
+  Nest nest(const std::string& name, int64_t tasks, int64_t steps) const {
+    const bool isGpu = program_.settings.target->isGpu();
+    const Node task = graph().range(name + ".task", i32(tasks), isGpu ? AxisKind::Grid : AxisKind::Thread);
+    const Node step = graph().range(name + ".step", i32(steps), isGpu ? AxisKind::Block : AxisKind::Loop);
+    return {task, step, (task * i32(steps)) + step};
+  }
+  Node end(Node effect, const Nest& nest) const { return end(end(effect, nest.step), nest.task); }
   Node after(Node memory, std::initializer_list<Node> effects) const {
     return graph().make(Op::After, memory.dtype(), joined({memory}, effects));
   }
@@ -80,9 +100,16 @@ class ProgramBuilder {
     outputs_.push_back(written(buffer, kernel, effect));
   }
 
-  Program finish() {
+  /// For a program that still has to go through this pass and the later ones.
+  Program finishBefore(std::string pass) {
     program_.root = graph().make(Op::Sink, kVoid, outputs_);
     must(verify(program_.root));
+    program_.nextPass = std::move(pass);
+    return program_;
+  }
+
+  Program finish() {
+    finishBefore("render");
     program_.kernels = linearOrder(program_.root);
     return program_;
   }
@@ -103,6 +130,12 @@ inline void checkSameAsInterpreter(std::span<const Array> outputs, const Program
   const Comparison comparison = compareBits(outputs, must(interpret(program, arguments)));
   INFO(comparison.message);
   CHECK(comparison.ok);
+}
+
+/// The outputs of a program after the passes that it still needs.
+inline std::vector<Array> runLowered(Device& device, const Program& program, const Arguments& arguments) {
+  const Program lowered = must(lower(program)).program;
+  return must(device.execute(lowered, must(render(lowered)), arguments));
 }
 
 /// The device must give the interpreter's result, bit for bit.

@@ -9,12 +9,11 @@
 #include "syntax/file.h"
 #include "syntax/uop.h"
 #include "tests/device/programs.h"
+#include "tests/device/special_values.h"
 
 namespace ks::test {
 namespace {
 
-using enum Scalar;
-constexpr std::array kScalars{Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64};
 /// The files have room for warps up to this size.
 constexpr int64_t kWidestWarp = 32;
 constexpr std::string_view kLanesLine = "%lanes = const(32)";
@@ -78,6 +77,31 @@ Program warpReductions(DType dtype, const Target& target) {
   return program;
 }
 
+/// In every dtype, each lane takes the value of a lane whose number may be negative or too large.
+Program shuffles(const Target& target) {
+  ProgramBuilder build(target);
+  Graph& graph = build.graph();
+  const Node lanes = build.i32(target.warpThreads);
+  const Node warp = graph.range("warp", build.i32(kWarps), AxisKind::Block);
+  const Node lane = graph.range("lane", lanes, AxisKind::Warp);
+  const Node at = (warp * lanes) + lane;
+  const Node other = (lane * build.i32(7)) - (warp * build.i32(11));
+  std::vector<Node> stores;
+  for (const Scalar scalar : kStoredScalars) {
+    const DType dtype{scalar};
+    const Node own =
+        build.load(build.input("x." + dtype.name(), reductionInput(dtype, target.warpThreads)), at);
+    const Node from = cast(other, dtype.isInteger() ? scalar : Scalar::I32);
+    const Node y = build.buffer("y." + dtype.name(), dtype, kWarps * target.warpThreads);
+    stores.push_back(build.store(y, at, graph.make(Op::Shuffle, dtype, {own, from, lane})));
+  }
+  for (const Node store : stores)
+    build.output(store[0], "shuffles", build.end(build.end(build.group(stores), lane), warp));
+  Program program = build.finish();
+  program.name = "shuffles";
+  return program;
+}
+
 /// Each of four threads reverses the lanes of a vector on its way through shared memory. One load and one
 /// store have their gates closed.
 Node reverseVectors(ProgramBuilder& build, Node x, Node y, int lanes) {
@@ -121,10 +145,12 @@ std::vector<Program> workgroupPrograms(const Target& target) {
   for (const std::filesystem::path& path : paths) {
     if (std::optional<Program> program = readFitted(path, target)) programs.push_back(std::move(*program));
   }
-  for (const Scalar scalar : kScalars) {
+  for (const Scalar scalar : kStoredScalars) {
     programs.push_back(vectorAccesses({scalar}, target));
-    if (hasWarps(target)) programs.push_back(warpReductions({scalar}, target));
+    if (hasWarps(target) && !DType{scalar}.isNarrowFloat())
+      programs.push_back(warpReductions({scalar}, target));
   }
+  if (hasWarps(target)) programs.push_back(shuffles(target));
   return programs;
 }
 

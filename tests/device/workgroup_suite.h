@@ -7,8 +7,8 @@
 
 namespace ks::test {
 
-/// The programs of workgroups/, and warp reductions and vector accesses in every dtype. They are fitted to
-/// the target's warps. Those that need warps or asynchronous copies are left out where it has none.
+/// The programs of workgroups/, and warp reductions, shuffles and vector accesses in every dtype. They are
+/// fitted to the target's warps. Those that need warps or asynchronous copies are left out where it has none.
 std::vector<Program> workgroupPrograms(const Target& target);
 
 void checkWorkgroupSuite(Device& device, const Target& target);

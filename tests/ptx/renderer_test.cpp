@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "syntax/uop.h"
+#include "tests/device/memory_suite.h"
 #include "tests/device/op_suite.h"
 #include "tests/device/programs.h"
+#include "tests/device/special_values.h"
 #include "tests/device/workgroup_suite.h"
 #include "tests/ptx/ptxas.h"
 
@@ -53,6 +55,24 @@ constexpr auto kRefusals = std::to_array<Refusal>({
     {"it reads what a parallel loop of the same kernel writes",
      "%r = define_reg([8]) : i32; %t = range.block(8) : i32; %1 = store(%r, %t, %t); %2 = end(%1, %t);"
      "%3 = barrier(%2); %4 = after(%r, %3); %5 = load(%4, 7); %all = store(%y, 0, %5)"},
+    {"the threads of 'w' go round the loop 'k' different numbers of times",
+     "%w = range.warp(32) : i32; %k = range.loop(%w) : i32; %1 = shuffle(%k, 0, %w); %2 = store(%y, %w, %1);"
+     "%all = end(%2, %w, %k)"},
+    {"it lies outside the parallel range 'g'",
+     "%a = atomic.add(%y, 0, 1); %g = range.grid(8) : i32; %1 = store(%s, 0, %g); %2 = end(%1, %g); %all = "
+     "group(%a, %2)"},
+    {"it would happen again while atomics update 'y'",
+     "%1 = store(%y, 0, 0); %2 = after(%y, %1); %g = range.grid(8) : i32; %a = atomic.add(%2, 0, %g); %all = "
+     "end(%a, %g)"},
+    {"one thread makes it for all, and the others need its old value",
+     "%a = atomic.add(%y, 0, 1); %t = range.block(8) : i32; %1 = store(%s, %t, %a); %all = end(%1, %t)"},
+    {"it depends on 't' inside 'u'",
+     "%t = range.block(8) : i32; %u = range.block(8) : i32; %a = atomic.add(%y, %u, 1); %all = end(%a, %t, "
+     "%u)"},
+    {"it reads what a parallel loop of the same kernel writes",
+     "%t = range.block(8) : i32; %a = atomic.add(%y, 0, %t); %1 = end(%a, %t); %2 = after(%y, %1); %3 = "
+     "load(%2, 0);"
+     "%all = store(%s, 0, %3)"},
     {"a warp of sm_80 has 32 lanes", "%w = range.warp(16) : i32; %1 = store(%y, %w, 1); %all = end(%1, %w)"},
     {"vulkan has no warps of one size",
      "%w = range.warp(32) : i32; %1 = store(%y, %w, 1); %all = end(%1, %w)", "vulkan"},
@@ -116,6 +136,29 @@ Program divisions(DType dtype, int64_t divisor) {
 
 TEST_CASE("every op gives the interpreter's result on the simulator") {
   checkOpSuite(*must(openDevice("ptx-sim")), must(findTarget("sm_80")));
+}
+
+TEST_CASE("every op on vectors gives the interpreter's result on the simulator") {
+  // sm_75 converts bf16 in software.
+  checkOpSuite(*must(openDevice("ptx-sim")), must(findTarget("sm_75")), {.lanes = 2});
+}
+
+TEST_CASE("tables, branches and atomics give the interpreter's result on the simulator") {
+  const Target target = must(findTarget("sm_75"));
+  checkMemorySuite(*must(openDevice("ptx-sim")), target);
+  for (const Program& program : memoryPrograms(target)) {
+    const std::string text = must(render(program)).text;
+    CHECK(!text.contains(".local"));
+    checkAssembles(text, target.name);
+  }
+}
+
+TEST_CASE("ptxas accepts every op") {
+  const Target target = must(findTarget("sm_80"));
+  for (const Scalar scalar : kStoredScalars) {
+    const Program program = opProgram(target, {scalar}, {.approximations = !DType{scalar}.isNarrowFloat()});
+    checkAssembles(must(render(must(lower(program)).program)).text, target.name);
+  }
 }
 
 TEST_CASE("workgroups give the interpreter's result on the simulator") {

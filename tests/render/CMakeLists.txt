@@ -1,1 +1,1 @@
-ks_test(render USES ks_device)
+ks_test(render USES ks_op_suite)

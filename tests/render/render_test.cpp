@@ -81,6 +81,49 @@ TEST_CASE("what a renderer cannot take is refused by name") {
   CHECK(refusal(unfinished) == "cannot render 'test' before it is lowered to the end");
 }
 
+TEST_CASE("a renderer names the ops and dtypes that decompose should have removed") {
+  struct Missing {
+    const char* target;
+    Op op;
+    Scalar from;
+    Scalar to;
+  };
+  using enum Scalar;
+  for (const Missing& row : std::initializer_list<Missing>{{"haswell", Op::Neg, F16, F16},
+                                                           {"haswell", Op::Cast, F64, F16},
+                                                           {"haswell", Op::Cast, F32, BF16},
+                                                           {"haswell", Op::FindMsb, I32, I32},
+                                                           {"x86-64-v2", Op::Cast, F16, F32},
+                                                           {"sm_75", Op::Cast, BF16, F32},
+                                                           {"sm_80", Op::Clz, U16, U16},
+                                                           {"vulkan", Op::Popcount, U32, U32},
+                                                           {"opencl", Op::Sin, F32, F32}}) {
+    CAPTURE(row.target, info(row.op).name);
+    ProgramBuilder build(must(findTarget(row.target)));
+    const Node x = build.load(build.input("x", {row.from}, 1), build.i32(0));
+    const Node y = build.buffer("y", {row.to}, 1);
+    build.output(y, "one", build.store(y, build.i32(0), build.graph().make(row.op, {row.to}, {x})));
+    CHECK(refusal(build.finish()).ends_with("the target has no such instruction"));
+  }
+}
+
+TEST_CASE("a range of at most one iteration is no loop") {
+  const auto positive = [](ProgramBuilder& build, Node x, Node i) {
+    Graph& graph = build.graph();
+    const Node held = build.memory(Op::DefineReg, "held", kF32, graph.index(1), {&i, 1});
+    const Node filled = build.after(held, {build.store(held, build.i32(0), build.load(x, i))});
+    const Node taken = graph.range("taken", cast(apply(Op::Lt, {i, build.i32(3)}), Scalar::I32));
+    const Node cleared = build.end(build.store(filled, taken, graph.real(kF32, 0)), taken);
+    return build.load(build.after(filled, {cleared}), build.i32(0));
+  };
+  for (const auto& [name, sign] :
+       {std::pair("haswell", " phi "), {"sm_80", "bra $loop"}, {"vulkan", "OpLoopMerge"}}) {
+    const std::string text = must(render(mapProgram(must(findTarget(name)), AxisKind::Loop, positive))).text;
+    INFO(text);
+    CHECK((text.contains(sign) && text.find(sign) == text.rfind(sign)));
+  }
+}
+
 TEST_CASE("a kernel cannot read what its own parallel loop writes") {
   ProgramBuilder build;
   const Node parts = build.buffer("parts", kI32, 8);

@@ -6,6 +6,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
 
+#include "tests/device/memory_suite.h"
 #include "tests/device/op_suite.h"
 #include "tests/device/workgroup_suite.h"
 #include "tests/spirv/drivers.h"
@@ -42,6 +43,15 @@ Program numbering(const Target& target, AxisKind kind, int64_t threads, int64_t 
   return build.finish();
 }
 
+Program wideCounter(const Target& target) {
+  ProgramBuilder build(target);
+  const Node y = build.buffer("y", kI64, 1);
+  const Node one = build.graph().integer(kI64, 1);
+  build.output(y, "count",
+               build.graph().make(Op::Atomic, kI64, {y, build.i32(0), one}, argOf(Update::Exchange, "set")));
+  return build.finish();
+}
+
 /// Why the device does not run a program.
 std::string refusal(Device& device, const Program& program, const Sizes& sizes = {}) {
   const Diagnostic error =
@@ -54,13 +64,23 @@ std::string refusal(Device& device, const Program& program, const Sizes& sizes =
 
 TEST_CASE("every op on vulkan") {
   ValidatingDevice device("vulkan");
-  checkOpSuite(device, device.target(),
-               {.denormals = false, .inexact = {Op::FDiv, Op::Sqrt, Op::MulAcc}, .oneKernel = true});
+  checkOpSuite(device, device.target());
 }
 
 TEST_CASE("every op on opencl") {
   ValidatingDevice device("opencl");
-  checkOpSuite(device, device.target(), {.oneKernel = true});
+  checkOpSuite(device, device.target());
+}
+
+// A GPU's vectors are taken apart, so their polynomials would only be copies of those above.
+TEST_CASE("every op on vectors") {
+  ValidatingDevice device(GENERATE("vulkan", "opencl"));
+  checkOpSuite(device, device.target(), {.lanes = 2, .approximations = false});
+}
+
+TEST_CASE("tables, branches and atomics") {
+  ValidatingDevice device(GENERATE("vulkan", "opencl"));
+  checkMemorySuite(device, device.target());
 }
 
 TEST_CASE("workgroups on vulkan") {
@@ -174,6 +194,8 @@ TEST_CASE("a number picks among several devices") {
   CHECK(must(probeDevice("level-zero")).description == "Shim over OpenCL, a software driver");
   CHECK(refusal(second, scaleAndReverse(second.target(), kF64), {{"n", 1}}) ==
         "compiling failed: the kernel uses f64, but Shim without f64 has none");
+  CHECK(refusal(second, wideCounter(second.target()))
+            .ends_with("uses 64-bit atomics, but Shim without f64 has none"));
   CHECK(second.target().cores == 6);
   CHECK(second.target().blockThreads == 256);
   for (const std::string kind : {"vulkan", "opencl", "level-zero"}) {

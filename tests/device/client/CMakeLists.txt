@@ -1,1 +1,1 @@
-ks_test(device USES ks_device)
+ks_test(device USES ks_op_suite)

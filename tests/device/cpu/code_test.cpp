@@ -6,8 +6,10 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <fmt/format.h>
 
+#include "tests/device/memory_suite.h"
 #include "tests/device/op_suite.h"
 #include "tests/device/programs.h"
+#include "tests/device/special_values.h"
 
 using namespace ks;
 using namespace ks::test;
@@ -91,7 +93,72 @@ std::string assemblyOf(const Program& program) {
 TEST_CASE("every op gives the interpreter's result") {
   const int lanes = GENERATE(1, 3, 16);
   CAPTURE(lanes);
-  checkOpSuite(*must(openDevice("cpu")), hostTarget(), {.lanes = lanes, .wideShifts = true});
+  checkOpSuite(*must(openDevice("cpu")), hostTarget(), {.lanes = lanes, .approximations = lanes != 3});
+}
+
+TEST_CASE("every op gives the interpreter's result without fma and f16 instructions") {
+  if (hostTarget().family != Family::X86) SKIP("needs an x86 processor");
+  checkOpSuite(*must(openDevice("cpu")), must(findTarget("x86-64-v2")),
+               {.lanes = 4, .approximations = false});
+}
+
+TEST_CASE("no op calls a library on a processor that cannot link it here") {
+  for (const char* name : {"x86-64-v4", "neoverse-n1"}) {
+    for (const Scalar scalar :
+         {Scalar::U8, Scalar::I64, Scalar::U64, Scalar::F16, Scalar::BF16, Scalar::F32, Scalar::F64}) {
+      CAPTURE(name, DType{scalar}.name());
+      const Program program =
+          opProgram(must(findTarget(name)), {scalar}, {.lanes = 4, .approximations = false});
+      const std::string text = assemblyOf(must(lower(program)).program);
+      CHECK(countLines(text, "\tcall") + countLines(text, "\tbl\t") == 0);
+    }
+  }
+}
+
+TEST_CASE("a shift that skipped decompose is no poison") {
+  ProgramBuilder build;
+  const Node x = build.load(build.input("x", specialValues(kI32)), build.i32(0), 16);
+  for (const Op op : {Op::Shl, Op::Shr}) {
+    for (const Scalar scalar : {Scalar::I32, Scalar::U32}) {
+      const std::string name = fmt::format("{}_{}", info(op).name, DType{scalar}.name());
+      const Node y = build.buffer(name, {scalar}, 16);
+      const Node shifted = apply(op, {build.graph().integer({scalar, 16}, -77), bitcast(x, scalar)});
+      build.output(y, name, build.store(y, build.i32(0), shifted));
+    }
+  }
+  const Program program = build.finish();
+  checkRuns(*must(openDevice("cpu")), program, randomArguments(program));
+}
+
+TEST_CASE("tables, branches and atomics give the interpreter's result") {
+  checkMemorySuite(*must(openDevice("cpu", {.threads = 3})), hostTarget());
+  for (const Program& program : memoryPrograms(must(findTarget("neoverse-n1")))) {
+    CAPTURE(program.name);
+    const std::string text = assemblyOf(program);
+    CHECK(countLines(text, "\tbl\t") == 0);
+  }
+}
+
+TEST_CASE("threads that fight over an atomic lose no update") {
+  constexpr int64_t kTasks = 64;
+  constexpr int64_t kSteps = 20'000;
+  ProgramBuilder build;
+  Graph& graph = build.graph();
+  const Nest nest = build.nest("all", kTasks, kSteps);
+  std::vector<Node> atomics;
+  for (const DType dtype : {kI32, kU64, kF32, kF64}) {
+    const Node total = build.buffer(dtype.name(), dtype, 1);
+    const Node cleared =
+        build.written(total, dtype.name(), build.store(total, build.i32(0), graph.integer(dtype, 0)));
+    const Node always = apply(Op::Le, {build.i32(0), nest.counter});
+    atomics.push_back(graph.make(Op::Atomic, dtype, {cleared, build.i32(0), graph.integer(dtype, 1), always},
+                                 argOf(Update::Add, dtype.name())));
+  }
+  for (const Node atomic : atomics)
+    build.output(memoryOf(atomic[0]), "count", build.end(build.group(atomics), nest));
+  for (const Array& total : runLowered(*must(openDevice("cpu", {.threads = 4})), build.finish(), {})) {
+    CHECK(total.real(0) == kTasks * kSteps);
+  }
 }
 
 TEST_CASE("closed gates touch no memory, also next to a guard page") {

@@ -29,7 +29,7 @@ struct ZeDevice {
 };
 
 struct ZeDriver {
-  ZeDevice whole{.name = "Shim over OpenCL", .moduleFlags = kModuleHasFloat64};
+  ZeDevice whole{.name = "Shim over OpenCL", .moduleFlags = kModuleHasFloat64 | kModuleHasInt64Atomics};
   ZeDevice integrated{.name = "Shim without f64", .flags = kDeviceIsIntegrated};
 };
 
