@@ -16,6 +16,13 @@ W logAddExp(W a, W b) {
   return kMax(a, b) + std::log1p(std::exp(-std::abs(a - b)));
 }
 
+/// glibc's `powl` takes -2^63 for a positive number. Such a power is 0, 1 or infinite, and needs no wider
+/// type.
+template <typename W>
+W realPower(W a, W b) {
+  return std::abs(b) >= 0x1p63 ? std::pow(static_cast<double>(a), static_cast<double>(b)) : std::pow(a, b);
+}
+
 template <typename T, typename W = Wider<T>>
 Loop libraryLoop(Op op) {
   switch (op) {
@@ -36,7 +43,7 @@ Loop libraryLoop(Op op) {
     case Op::Cosh: return unary<T>([](W x) -> T { return std::cosh(x); });
     case Op::Tanh: return unary<T>([](W x) -> T { return std::tanh(x); });
     case Op::Erf: return unary<T>([](W x) -> T { return std::erf(x); });
-    case Op::Pow: return binary<T>([](W a, W b) -> T { return std::pow(a, b); });
+    case Op::Pow: return binary<T>([](W a, W b) -> T { return realPower(a, b); });
     case Op::Atan2: return binary<T>([](W y, W x) -> T { return std::atan2(y, x); });
     case Op::Hypot: return binary<T>([](W a, W b) -> T { return std::hypot(a, b); });
     case Op::LogAddExp: return binary<T>([](W a, W b) -> T { return logAddExp(a, b); });
