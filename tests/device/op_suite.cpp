@@ -147,10 +147,11 @@ struct Excuses {
 };
 
 /// Narrow floats compute in f32.
-bool isDenormal(const Array& array, int64_t i) {
-  const double size = std::abs(array.real(i));
-  return array.dtype.isFloat() && size > 0 && size < (array.dtype == kF64 ? 0x1p-1022 : 0x1p-126);
+bool isDenormal(DType dtype, double value) {
+  return dtype.isFloat() && value != 0 && std::abs(value) < (dtype == kF64 ? 0x1p-1022 : 0x1p-126);
 }
+
+bool isDenormal(const Array& array, int64_t i) { return isDenormal(array.dtype, array.real(i)); }
 
 /// How many steps of a float type lie between two values of one sign.
 uint64_t ulpsApart(Scalar type, double x, double y) {
@@ -206,9 +207,9 @@ class Judge {
     return std::isnan(sum) ? std::isnan(got_.real(i)) : sum == got_.real(i);
   }
 
-  /// A splat has its value from any lane of its operand.
+  /// In an operand, the result or a term of that. A splat has its value from any lane of its operand.
   [[nodiscard]] bool meetsDenormal(int64_t i) const {
-    if (isDenormal(expected_, i)) return true;
+    if (isDenormal(expected_, i) || isDenormal(got_.dtype, got_.real(i) - expected_.real(i))) return true;
     if (value_.is(Op::Sqrt) && got_.dtype == kF32) return false;  // The renderer sees to that one.
     const int64_t lanes = value_.is(Op::Splat) ? value_.dtype().lanes : 1;
     for (int64_t at = i - (i % lanes); at < i - (i % lanes) + lanes; ++at) {

@@ -25,6 +25,8 @@ class Variable {
 inline void checkValid(const Code& code, const Target& target) {
   // SPIR-V 1.1, which a size for subgroups needs, came to OpenCL with 2.2.
   const char* openCl = code.text.contains("SubgroupDispatch") ? "opencl2.2" : "opencl1.2";
+  // The validator's OpenCL environments do not know the extensions for 64-bit atomics.
+  if (code.text.contains("Int64Atomics")) openCl = "spv1.1";
   const std::string_view bytes(reinterpret_cast<const char*>(code.words.data()),
                                code.words.size() * sizeof(uint32_t));
   const Finished verdict = runCommand(

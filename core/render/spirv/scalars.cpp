@@ -144,6 +144,7 @@ Value Scalars::elementwise(Node node, std::span<const Value> sources) {
   if (op == Op::Abs && a.dtype.isUnsigned()) return a;
   if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
   if (op == Op::Sqrt && a.dtype == kF32 && dialect_ == Dialect::Shader) return rootKeepingDenormals(a);
+  if (op == Op::Round && a.dtype == kF64 && dialect_ == Dialect::Shader) return roundByAdding(a);
 
   const std::optional<Value> result = fromTables(op, sources);
   ensure(result.has_value(), "the SPIR-V renderer knows every elementwise op that reaches it");
@@ -185,7 +186,6 @@ Value Scalars::combine(Op combiner, Value a, Value b) {
 /// Elsewhere a flushed denormal is a tiny error, but its root is an ordinary number. Its bits are the integer
 /// n with x = n * 2^-149, so that the root is sqrt(2 n) * 2^-75.
 Value Scalars::rootKeepingDenormals(Value x) {
-  const auto apply = [&](Op op, std::initializer_list<Value> sources) { return *fromTables(op, sources); };
   const Value bits = bitcast(x, kU32);
   const Value magnitude = apply(Op::And, {bits, integer(kU32, 0x7fff'ffff)});
   const Value isTiny = apply(Op::Lt, {magnitude, integer(kU32, 1 << formatOf(Scalar::F32).fractionBits)});
@@ -193,6 +193,17 @@ Value Scalars::rootKeepingDenormals(Value x) {
   const Value withSign = bitcast(apply(Op::Or, {doubled, apply(Op::Xor, {bits, magnitude})}), kF32);
   const Value root = apply(Op::Sqrt, {select(isTiny, withSign, x)});
   return apply(Op::Mul, {root, select(isTiny, real(kF32, 0x1p-75), real(kF32, 1))});
+}
+
+/// lavapipe's `RoundEven` takes an f64 tie towards zero on some processors. From 2^52 on there is no room for
+/// a fraction, so a sum rounds it off.
+Value Scalars::roundByAdding(Value x) {
+  const Value whole = real(kF64, 0x1p52);
+  const Value size = apply(Op::Abs, {x});
+  const Value rounded = apply(Op::Sub, {apply(Op::Add, {size, whole}), whole});
+  const Value withSign = select(apply(Op::Lt, {x, zero(kF64)}), apply(Op::Neg, {rounded}), rounded);
+  const Value changes = apply(Op::And, {apply(Op::Lt, {zero(kF64), size}), apply(Op::Lt, {size, whole})});
+  return select(changes, withSign, apply(Op::Trunc, {x}));
 }
 
 Value Scalars::orderBools(Op op, Value a, Value b) {

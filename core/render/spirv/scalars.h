@@ -57,9 +57,12 @@ class Scalars {
   [[nodiscard]] bool hasSign(DType dtype) const { return dtype.isSigned() && dialect_ == Dialect::Shader; }
   Value resize(Value x, DType to);
   Value saturate(Value x, DType to);
+  Value roundByAdding(Value x);
   Value rootKeepingDenormals(Value x);
   Value remainder(Node node, Value a, Value b);
   Value orderBools(Op op, Value a, Value b);
+  /// An op that the tables have for this dtype.
+  Value apply(Op op, std::initializer_list<Value> sources) { return fromTables(op, sources).value(); }
   std::optional<Value> fromTables(Op op, std::span<const Value> sources);
   std::optional<Value> fromLibrary(Op op, DType dtype, const Operands& arguments);
 
