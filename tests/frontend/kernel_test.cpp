@@ -37,7 +37,7 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return y", "2:9: unknown name `y`"},
            {"return\u00A0x", "2:8: unexpected no-break space"},
            {"return np.exq(x)", "2:9: unknown name `np.exq`"},
-           {"return np.sin(x)", "2:9: `np.sin` is not supported yet"},
+           {"return np.sort(x)", "2:9: `np.sort` is not supported"},
            {"return x.shap", "2:9: f32[4, 3] has no `shap`"},
            {"return x + x.T", "2:9: cannot broadcast the shapes [4, 3] and [3, 4] together"},
            {"return x + s", "2:9: cannot broadcast the shapes [4, 3] and [m] together"},
@@ -45,9 +45,26 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return x.sum(axis=2)", "2:9: there is no axis 2 in an array with 2 axes"},
            {"return x.sum(axes=0)", "2:9: `sum` takes no argument `axes`"},
            {"return x[4]", "2:9: the index 4 is out of range for a length of 4"},
-           {"return s[1]", "2:9: the index 1 may be out of range for a length of m"},
+           {"return x[len(s)]", "2:9: the index m may be out of range for a length of 4"},
            {"return x[0, 0, 0]", "2:9: 3 indices are too many for f32[4, 3]"},
-           {"return x[n]", "2:9: an array or a list as an index is not supported yet"},
+           {"return x[[0, -5]]", "2:9: the index -5 is out of range for a length of 4"},
+           {"return x[s]", "2:9: an index must hold integers, not f32[m]"},
+           {"return x[n, [0, 1]]", "2:9: cannot broadcast the shapes [3] and [2] together"},
+           {"return x[x > 0]", "2:9: bools as an index would give a shape that depends on data"},
+           {"x[x > 0] = n", "2:2: elements that bools pick can be changed by one number, not by f32[3]"},
+           {"x[n > 0] = 1",
+            "2:2: the mask bool[3] does not have the lengths of the axes of f32[4, 3] that it indexes"},
+           {"return np.take_along_axis(x, n, 1)",
+            "2:9: the indices i32[3] must have as many axes as f32[4, 3]"},
+           {"return x[:0].argmax()", "2:9: `argmax` of no elements has no value"},
+           {"return x.argmax((0, 1))", "2:9: `argmax` takes one axis or none"},
+           {"return np.repeat(n, n)",
+            "2:9: `repeats` must be one integer or 3 of them, known at compile time"},
+           {"return n.view(i64)", "2:9: for this view, the last length of i32[3] must be a multiple of 2"},
+           {"return ks.dot4(n, x)", "2:9: `b` of `ks.dot4` must be i32 or u32, not f32[4, 3]"},
+           {"return ks.threefry(x, 1)", "2:9: `ks.threefry` works on integers, not on f32[4, 3]"},
+           {"np.exp(n, out=n)", "2:2: cannot write f64[3] into i32[3] in place"},
+           {"return np.zeros(n[0])", "2:9: a length must be an integer that is known at compile time"},
            {"return x & x", "2:9: `np.bitwise_and` works on integers and bools, not on f32"},
            {"return n + 2**31", "2:9: 2147483648 does not fit i32"},
            {"return n ** -1", "2:9: an integer cannot be raised to a negative power"},
@@ -59,13 +76,14 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"for i in range(len(s)): x = x + 1",
             "2:11: a limit of `range` must be an integer that is known at compile time"},
            {"while True: pass", "2:2: `while` is not supported"},
-           {"return [v for v in x]", "2:9: a comprehension is not supported"},
+           {"return [v for v in x if v[0]]", "2:26: this condition is not known until the kernel runs"},
+           {"a = b = []; a.append(x)",
+            "2:14: a list can be changed only under its one name, in the function that made it"},
            {"assert x.ndim == 1", "2:9: the assertion fails"},
            {"break", "2:2: `break` is outside a loop"},
            {"pass", "1:5: the kernel returns nothing"},
-           {"v = x.T; v += 1; return x",
-            "2:19: reading an array that was changed in place through another view of its memory is not "
-            "supported yet"},
+           {"v = x.T.ravel(); v += 1; return x",
+            "2:27: this array may share its memory with one that was changed in place"},
            {"def g(a): return a + a.T\n return g(x)",
             "2:19: cannot broadcast the shapes [4, 3] and [3, 4] together, in `g` called on line 3"},
        }) {
@@ -101,32 +119,48 @@ TEST_CASE("a kernel that would never be read to its end is refused") {
   CHECK(outcomeOfBody("def g(a): return g(a)\n return g(x)").contains("nested more than 200 deep"));
   CHECK(outcomeOfBody("return " + std::string(5000, '(') + "x" + std::string(5000, ')')).contains("deep"));
   CHECK(outcomeOfBody("return 9 ** 9 ** 9").contains("an integer cannot reach 2^126"));
+  CHECK(outcomeOfBody("return np.zeros(np.arange(10**9).max())").contains("can come from at most"));
   CHECK(outcomeOfBody("return [0] * 10**12").contains("can hold at most"));
   CHECK(outcomeOfBody("return np.zeros((2**30, 2**30))").contains("more than the limit"));
 }
 
-TEST_CASE("dtypes meet as in NumPy 2") {
-  // np.result_type(row, column)
-  const std::vector<std::vector<std::string>> table{
-      {"bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"},
-      {"i8", "i8", "i16", "i32", "i64", "i16", "i32", "i64", "f64", "f32", "f64"},
-      {"i16", "i16", "i16", "i32", "i64", "i16", "i32", "i64", "f64", "f32", "f64"},
-      {"i32", "i32", "i32", "i32", "i64", "i32", "i32", "i64", "f64", "f64", "f64"},
-      {"i64", "i64", "i64", "i64", "i64", "i64", "i64", "i64", "f64", "f64", "f64"},
-      {"u8", "i16", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"},
-      {"u16", "i32", "i32", "i32", "i64", "u16", "u16", "u32", "u64", "f32", "f64"},
-      {"u32", "i64", "i64", "i64", "i64", "u32", "u32", "u32", "u64", "f64", "f64"},
-      {"u64", "f64", "f64", "f64", "f64", "u64", "u64", "u64", "u64", "f64", "f64"},
-      {"f32", "f32", "f32", "f64", "f64", "f32", "f32", "f64", "f64", "f32", "f64"},
-      {"f64", "f64", "f64", "f64", "f64", "f64", "f64", "f64", "f64", "f64", "f64"},
-  };
-  for (const auto& row : table) {
-    for (size_t column = 0; column < row.size(); ++column) {
-      const std::string text = fmt::format("def f(a: {}[2], b: {}): return a + b", row[0], table[0][column]);
-      CAPTURE(text);
-      CHECK(outcome(text) == row[column] + "[2]");
-    }
+TEST_CASE("a refusal says what to write instead") {
+  for (const auto& [text, expected] : Cases{
+           {"def f(a, b=2): return a", "write `def f(a: f32[1024], b: f32[1024]):`"},
+           {"def f(x: f32): return np.arctam(x)", "did you mean `np.arctan`?"},
+           {"def f(x: f32): return ks.threfry(x)", "did you mean `ks.threefry`?"},
+           {"def f(x: f32): return x.argmaxx()", "did you mean `argmax`?"},
+           {"def f(x: f32): return x.sum(keepdim=True)", "did you mean `keepdims`?"},
+           {"def f(values: f32): return value", "did you mean `values`?"},
+           {"def f(x: bfl16): return x", "did you mean `bf16`?"},
+           {"import nunpy as p\ndef f(x: f32): return p.exp(x)", "did you mean `numpy`?"},
+           {"def f(x: f32): return erf(x)", "write `from scipy.special import erf` first"},
+           {"def f(x: f32): return bfloat16(x)", "write `from ml_dtypes import bfloat16` first"},
+           {"def f(x: f32): return math.pi", "write `import math` first"},
+       }) {
+    CAPTURE(text);
+    CHECK(readKernel({"test.py", text}).error().hint == expected);
   }
+}
+
+TEST_CASE("an index raises the lowest value of a run-time size") {
+  for (const auto& [value, lowest] :
+       std::initializer_list<std::pair<const char*, int64_t>>{{"s[0]", 1},
+                                                              {"s[3] + s[-2]", 4},
+                                                              {"s[-5]", 5},
+                                                              {"s[:len(s) - 4]", 4},
+                                                              {"s[::2][2]", 5},
+                                                              {"s[2:].argmax()", 3}}) {
+    CAPTURE(value);
+    const Program program =
+        readKernel({"test.py", fmt::format("def f(s: f32['m']): return {}", value)}).value();
+    CHECK(verify(program.root));
+    CHECK(program.inputs[0].param.shape()[0].bounds().lo == lowest);
+  }
+}
+
+// tests/numpy/promotion.py has every pair of dtypes.
+TEST_CASE("Python's numbers and run-time sizes take the dtype of an array") {
   for (const auto& [body, expected] : Cases{
            {"return n + 1, n + 1.5, n + True, x * 0.1", "i32[3] f64[3] i32[3] f32[4, 3]"},
            {"return x * np.float64(2), n + np.int64(1), x / len(s)", "f64[4, 3] i64[3] f32[4, 3]"},
@@ -148,7 +182,9 @@ def f(x: f32["m", N], w: i32[N, 2] = [1, 2]):
     for k in range(2):
         if k > 0: x += np.pad(x[:, 1:], ((0, 0), (k, 0)))
     a, b = norm(np.exp(x)) @ w, x.T[::-2, None].reshape(3, -1)
-    return np.einsum("ij,kj->ik", a, a), np.concatenate([b, b * 2], 1)
+    c = [x[:, w[i] % 3].astype(bf16) // 2 for i in range(2)]
+    c[0][x.argmax(0)] = 1
+    return np.einsum("ij,kj->ik", a, a), np.concatenate([b, b * 2], 1), *c
 )";
   REQUIRE(outcome(whole).starts_with("f64[m, m] f32[3, "));
   std::mt19937 random(4);  // NOLINT(*-msc*): the same damage in every run

@@ -51,6 +51,9 @@ TEST_CASE("what a loop cannot do is refused at its place") {
       {"for i in ks.loop(2):\n  if i: y = 1\n  x[i, 0] = y", "4:13: `y` is not a number on both sides"},
       {"for i in ks.loop(2): y = x if i else 0", "2:32: data cannot choose between i32[2, 3] and an integer"},
       {"for i in ks.loop(2):\n  for g in ks.grid(2): pass", "3:12: `ks.grid` cannot be inside `ks.loop`"},
+      {"a = []\n for i in ks.loop(2): a.append(i)", "3:23: this list cannot be changed inside the loop"},
+      {"for i in ks.loop(2): np.add(x, 1, out=x)", "2:23: a whole array cannot be changed inside a loop"},
+      {"y = [i for i in ks.loop(2)]", "2:18: a comprehension is unrolled"},
       {"s = ks.shared(4, f32)", "2:6: `ks.shared` belongs to a workgroup"},
       {"for t in ks.threads(2): s = ks.shared(4, f32)", "2:30: `ks.shared` cannot be inside `ks.threads`"},
   };

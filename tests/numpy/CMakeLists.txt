@@ -10,6 +10,7 @@ endfunction()
 
 set(small ${CMAKE_CURRENT_SOURCE_DIR}/kernels/small.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/tiled.py)
 set(loops ${CMAKE_CURRENT_SOURCE_DIR}/kernels/loops.py)
+set(hard ${CMAKE_CURRENT_SOURCE_DIR}/kernels/functions.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/hazards.py)
 set(speed ${PROJECT_SOURCE_DIR}/tests/bench/kernels/speed.py)
 
 foreach(device interp ptx-sim vulkan)
@@ -19,6 +20,7 @@ endforeach()
 python_test("tiled kernels on opencl" against_numpy.py ${small} --device opencl --only matmul_both_transposed
             --only matmul_narrow --only softmax_long_rows --only total_long --only transpose_even)
 python_test("the language as it is read" against_numpy.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/language.py -- --step 0)
+python_test("every dtype meets every other" promotion.py)
 if(KERNELSCOPE_LLVM)
   python_test("small kernels on cpu" against_numpy.py ${small} --device cpu)
   python_test("benchmark kernels on cpu" against_numpy.py ${speed} --device cpu)
@@ -34,6 +36,12 @@ endif()
 foreach(device ${devices})
   python_test("loops and examples on ${device}" against_numpy.py ${loops} ${examples} --device ${device}
               --set ${odd_sizes})
+endforeach()
+
+set(limits_of_vulkan --set TINY=1e-18 FAR=-80)
+foreach(device ${devices})
+  python_test("functions and hazards on ${device}" against_numpy.py ${hard} --device ${device}
+              ${limits_of_${device}})
 endforeach()
 
 foreach(format llvm ptx spv)

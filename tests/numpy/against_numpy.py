@@ -19,10 +19,11 @@ from pathlib import Path
 import numpy as np
 
 from harness import KERNELSCOPE, CheckError, run, skip_without, split_arguments, tally
-from kernel_file import Array, Kernel, read_kernels
+from kernel_file import FROM_ML_DTYPES, Array, Kernel, is_float, numpy_dtype, read_kernels
 
-LISTED_ULPS = 6
-RANDOM_EPSILONS = {2: 4, 4: 128, 8: 256}  # by the float's width in bytes
+# By the float's width in bytes.
+LISTED_ULPS = {1: 1, 2: 2, 4: 6, 8: 6}
+RANDOM_EPSILONS = {1: 1, 2: 4, 4: 128, 8: 256}
 
 
 def equal(got: Array, want: Array) -> Array:
@@ -34,10 +35,11 @@ def near(got: Array, want: Array, listed: bool) -> Array:
         rounded = want.astype(got.dtype)
         finite = np.isfinite(rounded)
         if listed:
-            slack = LISTED_ULPS * np.spacing(np.abs(rounded) / 2).astype("f8") * 2
+            slack = LISTED_ULPS[got.itemsize] * np.spacing(np.abs(rounded) / 2).astype("f8") * 2
         else:
-            typical = np.sqrt(np.mean(np.square(want[finite], dtype="f8"))) if finite.any() else 0
-            slack = RANDOM_EPSILONS[got.itemsize] * float(np.finfo(got.dtype).eps) * (np.abs(want) + typical)
+            typical = np.sqrt(np.mean(np.square(want[finite].astype("f8")))) if finite.any() else 0
+            epsilon = float(np.spacing(np.ones((), got.dtype)))
+            slack = RANDOM_EPSILONS[got.itemsize] * epsilon * (np.abs(want) + typical)
         return np.asarray(equal(got, rounded) | (finite & (np.abs(got.astype("f8") - want) <= slack)))
 
 
@@ -50,7 +52,7 @@ def difference(kernel: Kernel, outputs: list[Array]) -> str | None:
         if (got.dtype, got.shape) != (want.dtype, want.shape):
             return f"output {number} is {got.dtype}{list(got.shape)}, expected {want.dtype}{list(want.shape)}"
         good = equal(got, want)
-        if want.dtype.kind == "f" and kernel.function.__doc__ != "Exact." and not good.all():
+        if is_float(want) and kernel.function.__doc__ != "Exact." and not good.all():
             good = near(got, want, kernel.listed)
             if not good.all() and (wide := kernel.reference(widen=True)[number]).shape == want.shape:
                 # Overflow and NaN must still fall where NumPy puts them.
@@ -61,11 +63,24 @@ def difference(kernel: Kernel, outputs: list[Array]) -> str | None:
     return None
 
 
+def load_output(path: Path, dtype: str) -> Array:
+    """The dtypes that NumPy does not have itself come as float32."""
+    array: Array = np.load(path)
+    if dtype not in FROM_ML_DTYPES:
+        return array
+    narrow = array.astype(numpy_dtype(dtype))
+    if array.dtype != np.float32 or not equal(narrow.astype("f4"), array).all():
+        raise CheckError(f"{path.name} does not hold values of {dtype} as float32")
+    return narrow
+
+
 def check(kernel: Kernel, options: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         result = Path(name) / "result"
-        run(KERNELSCOPE, "run", *kernel.save(Path(name)), "--out", result, *options)
-        outputs = [np.load(result / f"out{i}.npy") for i in range(len(list(result.glob("out*.npy"))))]
+        report = json.loads(
+            run(KERNELSCOPE, "run", *kernel.save(Path(name)), "--out", result, "--json", *options)
+        )
+        outputs = [load_output(result / f"out{i}.npy", o["dtype"]) for i, o in enumerate(report["outputs"])]
     if problem := difference(kernel, outputs):
         raise CheckError(problem)
 

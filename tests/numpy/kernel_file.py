@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import importlib
 import warnings
 import zlib
 from collections.abc import Callable, Collection, Iterator
@@ -29,12 +30,29 @@ class TensorType:
         return TensorType(self.dtype, tuple(RUN_TIME_SIZE if isinstance(s, str) else s for s in sizes))
 
 
-TYPES = {"bool": TensorType("bool")} | {
-    f"{kind}{bits}": TensorType(f"{kind}{bits // 8}")
-    for kind in "iuf"
-    for bits in (8, 16, 32, 64)
-    if (kind, bits) != ("f", 8)
-}
+FROM_ML_DTYPES = {"bf16": "bfloat16", "f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2"}
+NUMPY_NAMES = (
+    {"bool": "bool"}
+    | {f"{kind[0]}{bits}": f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
+    | {f"f{bits}": f"float{bits}" for bits in (16, 32, 64)}
+    | FROM_ML_DTYPES
+)
+TYPES = {name: TensorType(name) for name in NUMPY_NAMES}
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    """Only the kernels that have one of its dtypes need ml_dtypes."""
+    if name in FROM_ML_DTYPES:
+        return np.dtype(getattr(importlib.import_module("ml_dtypes"), FROM_ML_DTYPES[name]))
+    return np.dtype(NUMPY_NAMES[name])
+
+
+def is_float(array: Array) -> bool:
+    return "float" in array.dtype.name
+
+
+def as_in_a_file(array: Array) -> Array:
+    return array.astype("f4") if array.dtype.name in FROM_ML_DTYPES.values() else array
 
 
 @dataclass
@@ -56,7 +74,7 @@ class Kernel:
         inputs = self.inputs.values()
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            return self.call([a.astype("f8") if widen and a.dtype.kind == "f" else a.copy() for a in inputs])
+            return self.call([a.astype("f8") if widen and is_float(a) else a.copy() for a in inputs])
 
     def save(self, folder: Path) -> list[str]:
         """Write the kernel and its inputs, and return the arguments that name them, the kernel first."""
@@ -64,7 +82,7 @@ class Kernel:
         path.write_text(self.source)
         arguments = [str(path)]
         for name, value in self.inputs.items():
-            np.save(folder / f"{name}.npy", value)
+            np.save(folder / f"{name}.npy", as_in_a_file(value))
             arguments += ["--in", f"{name}={folder / name}.npy"]
         return arguments
 
@@ -92,7 +110,7 @@ def needed_by(kernel: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
     for node in reversed(module.body):
         match node:
             case ast.Import() | ast.ImportFrom():
-                defined = {alias.asname or alias.name for alias in node.names}
+                defined = {alias.asname or alias.name.partition(".")[0] for alias in node.names}
             case ast.Assign():
                 defined = {name for target in node.targets for name in names_in(target)}
             case ast.FunctionDef() if not is_kernel(node):
@@ -107,9 +125,10 @@ def needed_by(kernel: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
 
 def random_input(kind: TensorType, rng: np.random.Generator) -> Array:
     values: Array
-    match kind.dtype[0]:
+    dtype = numpy_dtype(kind.dtype)
+    match kind.dtype.removeprefix("b")[0]:
         case "f":  # off centre, so that long sums do not cancel
-            wide = kind.dtype == "f8"
+            wide = kind.dtype == "f64"
             values = (
                 rng.standard_normal(kind.shape) if wide else rng.standard_normal(kind.shape, "f4")
             ) + 0.3
@@ -119,7 +138,7 @@ def random_input(kind: TensorType, rng: np.random.Generator) -> Array:
             values = rng.integers(0, 101, kind.shape)
         case _:
             values = rng.random(kind.shape) < 0.5
-    return np.asarray(values).astype(kind.dtype)
+    return np.asarray(values).astype(dtype)
 
 
 def read_kernel(node: ast.FunctionDef, module: ast.Module, text: str) -> Kernel:
@@ -140,7 +159,8 @@ def read_kernel(node: ast.FunctionDef, module: ast.Module, text: str) -> Kernel:
             raise ValueError(f"{node.name}: the parameter '{argument.arg}' has no dtype and shape")
         kind = eval(ast.unparse(argument.annotation), scope | TYPES)
         if argument.arg in defaults:
-            value = np.array(defaults[argument.arg], kind.dtype)
+            with np.errstate(over="ignore"):
+                value = np.array(defaults[argument.arg], numpy_dtype(kind.dtype))
             inputs[argument.arg] = np.broadcast_to(value, kind.shape).copy()
         else:
             inputs[argument.arg] = random_input(kind, rng)
