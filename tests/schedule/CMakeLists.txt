@@ -1,1 +1,1 @@
-ks_test(schedule USES ks_passes ks_frontend ks_device)
+ks_test(schedule USES ks_frontend ks_fuzz)

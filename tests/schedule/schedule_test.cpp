@@ -1,6 +1,4 @@
 // Schedules change how a kernel runs, never what it computes.
-#include <random>
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -11,9 +9,9 @@
 #include "ir/verify.h"
 #include "passes/pipeline.h"
 #include "render/render.h"
-#include "schedule/plan.h"
 #include "syntax/file.h"
 #include "syntax/uop.h"
+#include "tests/fuzz/programs/settings.h"
 #include "tests/support/must.h"
 
 namespace ks {
@@ -32,51 +30,6 @@ Program scheduled(Program program, std::string schedule) {
   program.settings.schedule = ScheduleText{std::move(schedule)};
   return program;
 }
-
-/// Tries actions at random, and keeps those that are legal.
-class RandomSchedule {
- public:
-  RandomSchedule(const Program& start, unsigned seed)
-      : plan_(start.root, *start.settings.target), generator_(seed) {}
-
-  std::string make(size_t length) {
-    std::vector<Action> actions;
-    for (int attempt = 0; attempt < 200 && actions.size() < length; ++attempt) {
-      const Action action = propose();
-      if (plan_.attempt(action)) actions.push_back(action);
-    }
-    return printSchedule(actions);
-  }
-
- private:
-  template <typename Items>
-  auto oneOf(const Items& items) {
-    return items[generator_() % items.size()];
-  }
-
-  Action propose() {
-    Names values{"none"};
-    Names axes{"none"};
-    for (const Node node : plan_.survey().nodes()) {
-      if (node.is(Op::Stage) || node.is(Op::Param)) values.emplace_back(node.name());
-      if (node.is(Op::Range)) axes.emplace_back(node.name());
-    }
-    const VerbInfo verb = oneOf(allVerbs());
-    Action action{verb.verb, {oneOf(verb.usage.contains("VALUE") ? values : axes)}};
-    if (verb.usage.contains("AXIS AXIS")) action.operands.push_back(oneOf(axes));
-    if (verb.usage.contains(" COUNT") || (verb.usage.contains("COUNT") && generator_() % 3 != 0)) {
-      action.count = verb.verb == Verb::Warp ? 32 : oneOf(std::array{1, 2, 3, 4, 4, 8});
-    }
-    if (verb.usage.contains("PLACE")) {
-      action.at = oneOf(generator_() % 4 == 0 ? values : axes);
-      action.space = oneOf(std::array{Space::Cache, Space::Shared, Space::Shared, Space::Register});
-    }
-    return action;
-  }
-
-  Plan plan_;
-  std::mt19937 generator_;
-};
 
 /// A renderer may refuse a schedule, with a reason. Returns whether this one ran.
 bool runsRight(const Program& start, const std::string& schedule, Device& device) {
@@ -106,11 +59,10 @@ void checkRandomSchedules(std::string_view deviceName, std::string_view target) 
   unsigned ran = 0;
   for (const std::string& name : kernelNames(file)) {
     INFO(name << " on " << deviceName);
-    Program start = must(lower(kernel(file, name, target), {.untilPass = "rangeify"})).program;
-    start.nextPass = "schedule";  // Default fusion would change the values under the schedule.
+    const Program start = kernel(file, name, target);
     for (unsigned round = 0; round < each; ++round) {
-      ++tried;
-      ran += runsRight(start, RandomSchedule(start, tried).make(3 + tried % 8), *device) ? 1 : 0;
+      fuzz::Dice dice{++tried};
+      ran += runsRight(start, fuzz::randomSchedule(dice, start), *device) ? 1 : 0;
     }
   }
   CHECK(ran >= tried * 9 / 10);
