@@ -20,10 +20,19 @@ Node folded(Node node) {
   return constant ? constant : node;
 }
 
+/// By halves, which may overlap. LLVM makes one test of that, and a jump for each lane of a plain chain.
 Node anyLane(Node condition) {
-  Node any = lane(condition, 0);
-  for (int i = 1; i < condition.dtype().lanes; ++i) any = any | lane(condition, i);
-  return any;
+  while (condition.dtype().lanes > 2) {
+    const int lanes = condition.dtype().lanes;
+    const int count = (lanes + 1) / 2;
+    const auto half = [&](int first) {
+      std::vector<Node> parts;
+      for (int i = 0; i < count; ++i) parts.push_back(lane(condition, first + i));
+      return condition.graph().make(Op::Vectorize, kBool.withLanes(count), parts);
+    };
+    condition = half(0) | half(lanes - count);
+  }
+  return condition.dtype().isVector() ? lane(condition, 0) | lane(condition, 1) : condition;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ std::vector<Rule> floatBitsRules();
 std::vector<Rule> integerRules();
 std::vector<Rule> bitRules();
 std::vector<Rule> threefryRules();
+std::vector<Rule> roundingRules();
 std::vector<Rule> remainderRules();
 std::vector<Rule> multiplyAddRules();
 std::vector<Rule> transcendentalRules();
