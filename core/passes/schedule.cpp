@@ -1,11 +1,14 @@
 /// The passes `fuse` and `schedule`: each works out a plan, and then makes a step of each of its actions.
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "passes/passes.h"
 #include "passes/warps.h"
 #include "passes/workgroups.h"
 #include "schedule/defaults.h"
+#include "schedule/pieces.h"
 #include "schedule/reasons.h"
 
 namespace ks {
@@ -28,39 +31,91 @@ Result<std::vector<Action>> userActions(const Rewriter& rewriter) {
   return schedule ? parseSchedule(*schedule) : std::vector<Action>();
 }
 
-/// Why each action of a plan makes a kernel, if it does. The first `given` are the user's.
-std::vector<std::string> reasonsFor(const Plan& plan, size_t given, const Rewriter& rewriter) {
-  const bool isDefault = !rewriter.program().settings.schedule;
-  const Names known = namesOf(Survey(rewriter.root()).stages());
+/// Why each action of a default plan makes a kernel, if it does. `known` are the values that it started with.
+std::vector<std::string> defaultReasons(const Plan& plan, const Names& known) {
   std::vector<std::string> reasons;
   for (const auto& [action, change] : plan.entries()) {
-    if (action.verb != Verb::Cut) {
-      reasons.emplace_back();
-    } else if (isDefault) {
-      const bool isNew = !std::ranges::contains(known, change.after.name());
-      reasons.push_back(explainCut(Survey(change.root), change.after, isNew, plan.target()));
-    } else {
-      reasons.emplace_back(reasons.size() < given ? "the schedule says so"
-                                                  : "the schedule gives it no other place");
-    }
+    const bool isNew = !std::ranges::contains(known, change.after.name());
+    reasons.push_back(
+        action.verb == Verb::Cut ? explainCut(Survey(change.root), change.after, isNew, plan.target()) : "");
   }
   return reasons;
 }
 
-/// Makes the steps. Returns the actions that the step limit left over.
-std::vector<Action> carryOut(Rewriter& rewriter, const Plan& plan, size_t given) {
-  std::vector<std::string> reasons = reasonsFor(plan, given, rewriter);
-  std::vector<Action> left;
-  for (size_t i = 0; i < reasons.size(); ++i) {
-    const auto& [action, change] = plan.entries()[i];
-    if (rewriter.record(rewriter.rule(info(action.verb).name), change.before, change.after, action.text(),
-                        std::move(reasons[i]))) {
-      rewriter.program().root = change.root;
-    } else {
-      left.push_back(action);
+/// The same for a plan whose first `given` actions are the user's.
+std::vector<std::string> userReasons(const Plan& plan, size_t given) {
+  std::vector<std::string> reasons;
+  for (const auto& [action, change] : plan.entries()) {
+    const char* why =
+        reasons.size() < given ? "the schedule says so" : "the schedule gives it no other place";
+    reasons.emplace_back(action.verb == Verb::Cut ? why : "");
+  }
+  return reasons;
+}
+
+/// Makes steps of actions, and keeps those that the step limit leaves over.
+struct Steps {
+  bool take(const Plan::Entry& entry, std::string reason) {
+    const auto& [action, change] = entry;
+    const bool taken = rewriter.record(rewriter.rule(info(action.verb).name), change.before, change.after,
+                                       action.text(), std::move(reason));
+    if (!taken) left.push_back(action);
+    any = any || taken;
+    return taken;
+  }
+
+  void takeAll(const Plan& plan, std::vector<std::string> reasons) {
+    for (size_t i = 0; i < reasons.size(); ++i) {
+      const Plan::Entry& entry = plan.entries()[i];
+      if (take(entry, std::move(reasons[i]))) rewriter.program().root = entry.change.root;
     }
   }
-  return left;
+
+  void takeInPieces(const Survey& survey, std::span<const Piece> pieces, const PiecePlanner& planner) {
+    rewriter.program().root =
+        planInPieces(survey, pieces, rewriter.target(), planner, std::bind_front(&Steps::take, this));
+  }
+
+  Rewriter& rewriter;
+  std::vector<Action> left;
+  bool any = false;
+};
+
+/// A piece's results stay, so the next round parts what is left in other places.
+void fuseByDefault(Rewriter& rewriter) {
+  const auto planner = [](Plan& plan, const Names& results) {
+    planFusion(plan, {results.begin(), results.end()});
+    return std::vector<std::string>(plan.entries().size());
+  };
+  Steps steps{rewriter};
+  for (size_t before = SIZE_MAX; !rewriter.stopped();) {
+    Plan plan(rewriter.root(), rewriter.target());
+    const std::vector<Piece> pieces = findPieces(plan.survey());
+    if (pieces.empty()) return steps.takeAll(plan, planner(plan, {}));
+    const size_t stages = plan.survey().stages().size();
+    if (stages > std::exchange(before, stages) / 4 * 3) return;
+    steps.takeInPieces(plan.survey(), pieces, planner);
+  }
+}
+
+void cutUnplaced(Plan& plan, const Names& values) {
+  for (const std::string& name : values) {
+    const Node stage = plan.value(name);
+    if (stage.space() == Space::Undecided && stage.openRanges().empty()) plan.add({Verb::Cut, {name}});
+  }
+}
+
+/// The default schedule, of a whole graph or of a piece with these results.
+std::vector<std::string> planByDefault(Plan& plan, const Names& results) {
+  const Names known = namesOf(plan.survey().stages());
+  cutUnplaced(plan, results);
+  const size_t forced = plan.entries().size();
+  (plan.target().isGpu() ? planForGpu : planForCpu)(plan);
+  planWrittenOut(plan);
+  cutUnplaced(plan, namesOf(plan.survey().stages()));
+  std::vector<std::string> reasons = defaultReasons(plan, known);
+  std::fill_n(reasons.begin(), forced, "so many values are planned in pieces, and a later piece reads it");
+  return reasons;
 }
 
 /// The values that a schedule has plans for, which fusion must leave alone.
@@ -101,16 +156,21 @@ Result<> fuse(Rewriter& rewriter) {
   if (rewriter.stopped()) return {};
   const auto actions = userActions(rewriter);
   if (!actions) return std::unexpected(actions.error());
-  const auto rest =
-      std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
   Plan plan(rewriter.root(), rewriter.target());
   KS_TRY(checkLoops(plan.survey(), rewriter.target()));
+  auto& schedule = rewriter.program().settings.schedule;
+  if (!schedule) {
+    fuseByDefault(rewriter);
+    return {};
+  }
+  const auto rest =
+      std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
   for (const Action& action : Actions(actions->begin(), rest)) KS_TRY(plan.attempt(action));
   planFusion(plan, valuesNamedIn({rest, actions->end()}, plan.survey()));
-  std::vector<Action> left = carryOut(rewriter, plan, rest - actions->begin());
+  Steps steps{rewriter};
+  steps.takeAll(plan, std::vector<std::string>(plan.entries().size()));
 
-  auto& schedule = rewriter.program().settings.schedule;
-  if (!schedule) return {};
+  std::vector<Action>& left = steps.left;
   if (left.empty() && rest != actions->end() && rest->place) {
     // Blanks in the place of what is done, so that messages still point at the right column.
     const uint32_t start = schedule->place ? schedule->place->span.begin : 0;
@@ -131,18 +191,18 @@ Result<> schedule(Rewriter& rewriter) {
   auto& text = rewriter.program().settings.schedule;
   Plan plan(rewriter.root(), rewriter.target());
   KS_TRY(checkLoops(plan.survey(), rewriter.target()));
-  for (const Action& action : *actions) KS_TRY(plan.attempt(action));
-  if (!text) {
-    (rewriter.target().isGpu() ? planForGpu : planForCpu)(plan);
-    planWrittenOut(plan);
+  Steps steps{rewriter};
+  if (text) {
+    for (const Action& action : *actions) KS_TRY(plan.attempt(action));
+    cutUnplaced(plan, namesOf(plan.survey().stages()));
+    steps.takeAll(plan, userReasons(plan, actions->size()));
+  } else if (const std::vector<Piece> pieces = findPieces(plan.survey()); !pieces.empty()) {
+    steps.takeInPieces(plan.survey(), pieces, planByDefault);
+  } else {
+    steps.takeAll(plan, planByDefault(plan, {}));
   }
-  for (const std::string& name : namesOf(plan.survey().stages())) {
-    const Node stage = plan.value(name);
-    if (stage.space() == Space::Undecided && stage.openRanges().empty()) plan.add({Verb::Cut, {name}});
-  }
-  const std::vector<Action> left = carryOut(rewriter, plan, actions->size());
   // Until the first action is done, the schedule stays as it was given: a default one suits any target.
-  if (left.size() < plan.entries().size()) text = ScheduleText{printSchedule(left)};
+  if (steps.any) text = ScheduleText{printSchedule(steps.left)};
   return {};
 }
 

@@ -49,7 +49,7 @@ Result<Change> factorReduction(const Survey& survey, Node range) {
 Result<Change> factorInPieces(const Survey& survey, Node range, int64_t count) {
   const auto split = changeLoops(survey, {Verb::Split, {std::string(range.name())}, count});
   if (!split) return split;
-  const Survey next(split->root);
+  const Survey next = survey.after(split->root);
   auto change = factorReduction(next, *next.axis(range.name()));
   if (change) change->before = split->before;
   return change;

@@ -32,7 +32,7 @@ Result<> Plan::attempt(const Action& action) {
   const NodeId firstNew = survey_->root().graph().size();
   auto change = applyAction(*survey_, action);
   if (!change) return refuse(change.error());
-  auto next = std::make_unique<Survey>(change->root);
+  auto next = std::make_unique<Survey>(survey_->after(change->root));
   if (const auto legal = checkLoops(*next, target_); !legal) return refuse(legal.error());
   inheritOrigins(change->before, firstNew);
   survey_ = std::move(next);

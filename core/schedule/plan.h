@@ -16,7 +16,8 @@ class Plan {
     Change change;
   };
 
-  Plan(Node root, Target target) : survey_(std::make_unique<Survey>(root)), target_(std::move(target)) {}
+  Plan(Node root, Target target, const NameSet* elsewhere = nullptr)
+      : survey_(std::make_unique<Survey>(root, elsewhere)), target_(std::move(target)) {}
 
   /// Applies a user's action. The error names it, and leaves the plan as it was.
   Result<> attempt(const Action& action);

@@ -21,7 +21,8 @@ Result<Node> findByName(Nodes nodes, std::string_view name, std::string_view kin
 
 }  // namespace
 
-Survey::Survey(Node root) : nodes_(topologicalOrder(root)), nest_(nodes_) {
+Survey::Survey(Node root, const NameSet* elsewhere)
+    : nodes_(topologicalOrder(root)), nest_(nodes_), elsewhere_(elsewhere) {
   for (const Node node : nodes_) {
     if (node.is(Op::Stage)) stages_.push_back(node);
     if (node.is(Op::Stage) || node.is(Op::Param)) values_.push_back(node);
@@ -36,8 +37,11 @@ Result<Node> Survey::axis(std::string_view name) const { return findByName(axes_
 
 std::string Survey::unusedName(std::string_view base) const {
   std::string name(base);
-  for (int count = 2; std::ranges::contains(nodes_, name, &Node::name); ++count)
-    name = fmt::format("{}{}", base, count);
+  const auto isUsed = [&] {
+    return (elsewhere_ != nullptr && elsewhere_->contains(name)) ||
+           std::ranges::contains(nodes_, name, &Node::name);
+  };
+  for (int count = 2; isUsed(); ++count) name = fmt::format("{}{}", base, count);
   return name;
 }
 

@@ -2,15 +2,21 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/nest.h"
 
 namespace ks {
 
+using NameSet = std::unordered_multiset<std::string>;
+
 class Survey {
  public:
-  explicit Survey(Node root);
+  /// If the graph is a piece of a larger one, `elsewhere` are the names in the rest of that.
+  explicit Survey(Node root, const NameSet* elsewhere = nullptr);
+  /// The survey of what an action has made of this graph.
+  [[nodiscard]] Survey after(Node root) const { return Survey(root, elsewhere_); }
 
   [[nodiscard]] Node root() const { return nodes_.back(); }
   [[nodiscard]] Nodes nodes() const { return nodes_; }
@@ -37,6 +43,7 @@ class Survey {
   std::vector<Node> stages_;
   std::vector<Node> values_;
   std::vector<Node> axes_;
+  const NameSet* elsewhere_;
 };
 
 /// The nodes of a stage's own expression, each after its sources. The tensors that it reads are not among

@@ -1,0 +1,196 @@
+#include "schedule/pieces.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+namespace ks {
+namespace {
+
+constexpr size_t kMostStagesAsWhole = 48;
+/// A piece has from this many stages to twice as many.
+constexpr size_t kFewestStagesOfPiece = 8;
+
+/// The positions of the first and the last stage in whose own expression a node is. The sink comes last.
+struct Readers {
+  size_t first = SIZE_MAX;
+  size_t last = 0;
+};
+
+NodeMap<Readers> findReaders(const Survey& survey) {
+  NodeMap<Readers> readers;
+  size_t position = survey.stages().size();
+  readers[survey.root()] = {position, position};
+  for (const Node node : survey.nodes() | std::views::reverse) {
+    if (node.is(Op::Stage)) --position;
+    const Readers own = node.is(Op::Stage) ? Readers{position, position} : readers.get(node);
+    for (const Node source : node.sources()) {
+      Readers& known = readers[source];
+      known = {std::min(known.first, own.first), std::max(known.last, own.last)};
+    }
+  }
+  return readers;
+}
+
+/// Whether an action on one stage leaves the loops of all others alone.
+bool hasSeparateStages(const Survey& survey, const NodeMap<Readers>& readers) {
+  return std::ranges::all_of(survey.nodes(), [&](Node node) {
+    if (node.is(Op::Stage)) return node.openRanges().empty() && !isLocal(node);
+    if (node.shape()) return node.is(Op::Param) || node.is(Op::Table);
+    return !opensScope(node.op()) || readers.get(node).first == readers.get(node).last;
+  });
+}
+
+/// For each position, how many of the stages before it are read from there on.
+std::vector<int> countAlive(Nodes stages, const NodeMap<Readers>& readers) {
+  std::vector<int> alive(stages.size() + 2);
+  for (size_t i = 0; i < stages.size(); ++i) {
+    ++alive[i + 1];
+    --alive[readers.get(stages[i]).last + 1];
+  }
+  std::partial_sum(alive.begin(), alive.end(), alive.begin());
+  return alive;
+}
+
+bool isOwnName(Node node) { return node.is(Op::Stage) || node.is(Op::Range); }
+
+/// The whole graph, while its stages are replaced piece by piece.
+class Whole {
+ public:
+  explicit Whole(const Survey& survey) : graph_(survey.root().graph()) {
+    for (const Node node : survey.nodes()) {
+      if (!node.name().empty()) names_.emplace(node.name());
+    }
+  }
+
+  [[nodiscard]] Graph& graph() const { return graph_; }
+  /// What has become of a result of a piece that is done, or none.
+  Node& outcome(Node stage) { return outcomes_[stage]; }
+
+  /// Those of all but the piece that is being planned.
+  [[nodiscard]] const NameSet& names() const { return names_; }
+  void removeNames(Nodes nodes) {
+    for (const Node node : nodes | std::views::filter(isOwnName)) names_.extract(std::string(node.name()));
+  }
+  void addNames(Nodes nodes) {
+    for (const Node node : nodes | std::views::filter(isOwnName)) names_.emplace(node.name());
+  }
+
+ private:
+  Graph& graph_;
+  NodeMap<Node> outcomes_;
+  NameSet names_;
+};
+
+/// A piece in a graph of its own, and the way back from there.
+class Excerpt {
+ public:
+  Excerpt(Whole& whole, const Piece& piece) : whole_(whole) {
+    root_ = copyIn(whole.graph().make(Op::Sink, kVoid, piece));
+  }
+
+  [[nodiscard]] Node root() const { return root_; }
+
+  /// A node of the excerpt as one of the whole graph. What is new in it descends from `parent`.
+  Node copyOut(Node root, Node parent) {
+    for (const Node node : topologicalOrder(root, [&](Node next) { return !outside_.get(next); })) {
+      std::vector<Node> sources;
+      for (const Node source : node.sources()) sources.push_back(outside_.get(source));
+      outside_[node] = makeOutside(node, sources, parent);
+    }
+    return outside_.get(root);
+  }
+
+ private:
+  Node copyIn(Node root) {
+    const auto isNew = [&](Node node) { return !inside_.get(node) && !whole_.outcome(node); };
+    for (const Node node : topologicalOrder(root, isNew)) {
+      std::vector<Node> sources;
+      for (const Node source : node.sources())
+        sources.push_back(inside_.get(source) ? inside_.get(source) : standIn(source));
+      const Node twin = graph_.make(node.op(), node.dtype(), sources, node.arg());
+      inside_[node] = twin;
+      originals_[twin] = node;
+    }
+    return inside_.get(root);
+  }
+
+  /// An input in the place of an earlier piece's stage.
+  Node standIn(Node stage) {
+    const Node param = graph_.make(Op::Param, stage.dtype(), {copyIn(stage.shape())}, {.name = stage.name()});
+    outside_[param] = whole_.outcome(stage);
+    return param;
+  }
+
+  Node makeOutside(Node node, Nodes sources, Node parent) {
+    Graph& graph = whole_.graph();
+    if (const Node original = originals_.get(node)) return graph.copy(original, sources);
+    const NodeId firstNew = graph.size();
+    const Node made = graph.make(node.op(), node.dtype(), sources, node.arg());
+    if (made.id() < firstNew || made.is(Op::Const)) return made;
+    const Node first = graph_[graph_.origins().lineage(node.id())];
+    if (const Node kin = originals_.get(first) ? originals_.get(first) : outside_.get(first)) {
+      graph.origins().addCopy(made.id(), kin.id());
+    } else if (parent) {
+      graph.origins().addParent(made.id(), parent.id());
+    }
+    return made;
+  }
+
+  Whole& whole_;
+  Graph graph_;
+  Node root_;
+  NodeMap<Node> inside_;     ///< For a node of the whole graph.
+  NodeMap<Node> originals_;  ///< The inverse of that.
+  NodeMap<Node> outside_;    ///< Unlike the original, it reads what has become of the earlier pieces.
+};
+
+}  // namespace
+
+std::vector<Piece> findPieces(const Survey& survey) {
+  const Nodes stages = survey.stages();
+  if (stages.size() <= kMostStagesAsWhole) return {};
+  const NodeMap<Readers> readers = findReaders(survey);
+  if (!hasSeparateStages(survey, readers)) return {};
+  const std::vector<int> alive = countAlive(stages, readers);
+  std::vector<Piece> pieces;
+  for (size_t begin = 0; begin < stages.size();) {
+    size_t end = std::min(begin + 2 * kFewestStagesOfPiece, stages.size());
+    for (size_t other = end; other < stages.size() && other >= begin + kFewestStagesOfPiece; --other) {
+      if (alive[other] < alive[end]) end = other;
+    }
+    Piece& piece = pieces.emplace_back();
+    for (; begin < end; ++begin) {
+      if (readers.get(stages[begin]).last >= end) piece.push_back(stages[begin]);
+    }
+  }
+  return pieces;
+}
+
+Node planInPieces(const Survey& survey, std::span<const Piece> pieces, const Target& target,
+                  const PiecePlanner& planner, const ActionTaker& take) {
+  Whole whole(survey);
+  for (const Piece& piece : pieces) {
+    Excerpt excerpt(whole, piece);
+    Plan plan(excerpt.root(), target, &whole.names());
+    whole.removeNames(plan.survey().nodes());
+    std::vector<std::string> reasons = planner(plan, namesOf(piece));
+    whole.addNames(plan.survey().nodes());
+
+    Node root = excerpt.root();
+    Node changed;
+    for (size_t i = 0; i < reasons.size(); ++i) {
+      Plan::Entry entry = plan.entries()[i];
+      changed = entry.change.before = excerpt.copyOut(entry.change.before, changed);
+      entry.change.after = excerpt.copyOut(entry.change.after, changed);
+      if (take(entry, std::move(reasons[i]))) root = entry.change.root;
+    }
+    for (size_t i = 0; i < piece.size(); ++i) whole.outcome(piece[i]) = excerpt.copyOut(root[i], changed);
+  }
+  std::vector<Node> outputs;
+  for (const Node output : survey.root().sources())
+    outputs.push_back(output.is(Op::Stage) ? whole.outcome(output) : output);
+  return whole.graph().copy(survey.root(), outputs);
+}
+
+}  // namespace ks
