@@ -15,6 +15,26 @@ int countCharacters(std::string_view text) {
   return static_cast<int>(std::ranges::count_if(text, startsCharacter));
 }
 
+/// The byte at which a character of the text starts, counted from 0.
+size_t offsetOf(std::string_view text, int character) {
+  size_t offset = 0;
+  while (offset < text.size() && (!startsCharacter(text[offset]) || character-- > 0)) ++offset;
+  return offset;
+}
+
+/// The line and a caret beneath it. Of a line that a program wrote, only the part around the caret.
+std::string underlined(const Place& place) {
+  constexpr int kReach = 120;
+  const std::string_view line = place.lineText;
+  const int skipped = std::max(0, place.column - 1 - kReach);
+  const size_t begin = offsetOf(line, skipped);
+  const size_t end = offsetOf(line, skipped + 2 * kReach);
+  const std::string_view cut = skipped > 0 ? "..." : "";
+  return fmt::format("{}{}{}\n{}^{}", cut, line.substr(begin, end - begin), end < line.size() ? "..." : "",
+                     std::string(cut.size() + place.column - 1 - skipped, ' '),
+                     std::string(std::min(place.width, kReach) - 1, '~'));
+}
+
 /// Levenshtein's distance, one row at a time.
 size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -57,8 +77,7 @@ std::string Diagnostic::render() const {
   }
   text += fmt::format("{}: {}\n", cause == Cause::Internal ? "internal error" : "error", message);
   if (place && place->line > 0) {
-    text += fmt::format("{}\n{}^{}{}{}\n", place->lineText, std::string(place->column - 1, ' '),
-                        std::string(place->width - 1, '~'), label.empty() ? "" : " ", label);
+    text += fmt::format("{}{}{}\n", underlined(*place), label.empty() ? "" : " ", label);
   }
   if (!hint.empty()) text += fmt::format("  hint: {}\n", hint);
   return text;

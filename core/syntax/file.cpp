@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMostTextBytes = size_t{256} << 20;
+/// A syntax tree takes many times the memory of its text.
+constexpr size_t kMostTextBytes = size_t{128} << 20;
 
 struct CloseFile {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

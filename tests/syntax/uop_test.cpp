@@ -263,6 +263,23 @@ TEST_CASE("a chain of 100,000 nodes reads and prints") {
   CHECK(same);
 }
 
+TEST_CASE("loops may nest 256 deep, and a tensor may have 256 axes") {
+  for (const int count : {256, 257}) {
+    std::string loops = "version 1\n%0 = const(0)\n";
+    std::string ranges;
+    std::string shape = "1";
+    for (int i = 1; i <= count; ++i) {
+      loops += fmt::format("%r{0} = range(1)\n%{0} = add(%{1}, %r{0})\n", i, i - 1);
+      ranges += fmt::format(", %r{}", i);
+      if (i > 1) shape += ", 1";
+    }
+    loops += fmt::format("%sum = reduce.add(%{}{})\n%y = expand(%sum, [])\nsink(%y)", count, ranges);
+    CHECK(readUop({"deep.uop", loops}).has_value() == (count == 256));
+    const std::string axes = fmt::format("version 1\n%x = param([{}]) : f32\nsink(%x)", shape);
+    CHECK(readUop({"wide.uop", axes}).has_value() == (count == 256));
+  }
+}
+
 TEST_CASE("expressions are shown with the brackets that they need") {
   Graph graph;
   const Node i = graph.range("i", graph.index(8));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -19,6 +20,10 @@ namespace ks {
 namespace {
 
 using namespace uop;  // NOLINT(*-using-namespace): this file puts that namespace's parts together
+
+/// Each node lists the loops around it, and a walk may step through each axis of a shape in turn.
+constexpr size_t kDeepestNest = 256;
+constexpr size_t kMostAxes = 256;
 
 /// An op with the number of its argument: `reduce.add`, `gep.3`.
 struct Operation {
@@ -140,10 +145,19 @@ class GraphReader {
   }
 
   Result<Node> make(SyntaxNode place, Op op, DType dtype, Nodes sources, const Arg& arg = {}) {
+    const auto tooDeep = [&] {
+      return place.fail(fmt::format("loops nest more than {} deep here", kDeepestNest));
+    };
+    if (std::cmp_greater(std::ranges::count_if(sources, opensScope, &Node::op), kDeepestNest))
+      return tooDeep();
     if (const Result<> checked = checkNode(op, dtype, sources, arg); !checked) {
       return place.fail(checked.error().message, checked.error().hint);
     }
-    return graph_.make(op, dtype, sources, arg);
+    const Node node = graph_.make(op, dtype, sources, arg);
+    if (node.openRanges().size() > kDeepestNest) return tooDeep();
+    if (node.shape() && node.shape().size() > kMostAxes)
+      return place.fail(fmt::format("a tensor has at most {} axes", kMostAxes));
+    return node;
   }
 
   [[nodiscard]] Result<Node> lookUp(SyntaxNode token) const {
