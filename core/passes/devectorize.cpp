@@ -16,16 +16,17 @@ namespace {
 
 bool hasVectors(const Settings& settings) { return settings.target->vectorBytes > 0; }
 
-/// A GPU has no vector arithmetic, but it moves 8 or 16 aligned bytes at once.
-bool isWideAccess(Node access, Node offset) {
+/// A GPU has no vector arithmetic, but it moves 8 or 16 aligned bytes at once. Only PTX lets lanes share a
+/// word.
+bool isWideAccess(Node access, Node offset, const Target& target) {
   const DType moved = movedBy(access);
   const int bytes = moved.bytes() * moved.lanes;
   const Node memory = memoryOf(access[0]);
   const bool isAligned = memory.is(Op::Param) || memory.is(Op::Buffer) || memory.is(Op::DefineShared);
   const Node gate = gateOf(access);
-  return moved.bytes() >= 4 && (bytes == 8 || bytes == 16) && isAligned &&
-         !(gate && gate.dtype().isVector()) && offset.dtype() == kIndex &&
-         remainder(offset, moved.lanes) == 0;
+  return target.isGpu() && (moved.bytes() >= 4 || target.family == Family::Ptx) &&
+         (bytes == 8 || bytes == 16) && isAligned && !(gate && gate.dtype().isVector()) &&
+         offset.dtype() == kIndex && remainder(offset, moved.lanes) == 0;
 }
 
 /// Lanes that lie next to each other in memory are one access.
@@ -35,7 +36,7 @@ Rewrite mergeAccess(Node access, const Settings& settings) {
     return decline("the lanes are not next to each other in memory");
   if (offset.dtype().bits() < 32 && offset.bounds() == boundsOf(offset.dtype()))
     return decline("the offsets may wrap from one lane to the next");
-  if (!hasVectors(settings) && !(settings.target->isGpu() && isWideAccess(access, offset[0]))) {
+  if (!hasVectors(settings) && !isWideAccess(access, offset[0], *settings.target)) {
     return decline("the target has no such access: a GPU's is 8 or 16 aligned bytes, behind one gate");
   }
   std::vector<Node> sources(std::from_range, access.sources());
@@ -46,7 +47,7 @@ Rewrite mergeAccess(Node access, const Settings& settings) {
 Rewrite splitAccess(Node access, const Settings& settings) {
   const int lanes = movedBy(access).lanes;
   const bool native = hasVectors(settings) ? !access[1].dtype().isVector()
-                                           : settings.target->isGpu() && isWideAccess(access, access[1]);
+                                           : isWideAccess(access, access[1], *settings.target);
   if (lanes == 1 || native) return decline("the target can do it at once");
   return access.graph().make(access.is(Op::Load) ? Op::Vectorize : Op::Group, access.dtype(),
                              accessesByLane(access));
@@ -54,7 +55,8 @@ Rewrite splitAccess(Node access, const Settings& settings) {
 
 Rewrite copyAtOnce(Node copy, const Settings& settings) {
   const Node load = copy[2];
-  const bool isWhole = load.dtype().isVector() ? isWideAccess(copy, copy[1]) && isWideAccess(load, load[1])
+  const bool isWhole = load.dtype().isVector() ? isWideAccess(copy, copy[1], *settings.target) &&
+                                                     isWideAccess(load, load[1], *settings.target)
                                                : load.dtype().bytes() >= 4;
   if (settings.target->hasAsyncCopy && isWhole) return decline("the target can copy it asynchronously");
   return copy.graph().make(Op::Store, kVoid, copy.sources());
@@ -75,7 +77,7 @@ Rewrite gatherLanes(Node store, const Settings& settings) {
 /// is a transpose, which shuffles do.
 class NeighbourLoads {
  public:
-  NeighbourLoads(Node root, const Target& target) : onGpu_(target.isGpu()) {
+  NeighbourLoads(Node root, const Target& target) : target_(target), onGpu_(target.isGpu()) {
     for (const Node node : topologicalOrder(root)) {
       if (onGpu_) {
         note(node, kWidestOnGpu / std::max(node.dtype().bytes(), 1));
@@ -99,7 +101,7 @@ class NeighbourLoads {
       std::vector<Node> sources(std::from_range, load.sources());
       sources[1] = (Affine(load[1]) - position).node(load.graph());
       const Node wide = load.graph().copy(load, sources, load.dtype().withLanes(lanes));
-      if (!onGpu_ || isWideAccess(wide, sources[1])) return lane(wide, static_cast<int>(position));
+      if (!onGpu_ || isWideAccess(wide, sources[1], target_)) return lane(wide, static_cast<int>(position));
     }
     return decline("its neighbours are not all loaded");
   }
@@ -124,6 +126,7 @@ class NeighbourLoads {
     runs_[keyOf(node)].insert(Affine(node[1]).constant());
   }
 
+  const Target& target_;
   bool onGpu_;
   NodeMap<int> widest_;
   std::map<Key, std::set<int64_t>> runs_;

@@ -78,7 +78,7 @@ Node copiedBy(Node store) {
     }
     load = wide;
   }
-  if (!load.is(Op::Load) || load.dtype().bytes() < 4) return {};
+  if (!load.is(Op::Load) || load.dtype().bytes() * load.dtype().lanes < 4) return {};
   const Node from = load[0];
   const bool isFinished =
       from.is(Op::Param) || (from.is(Op::After) && from.size() == 2 && from[1].is(Op::Kernel));

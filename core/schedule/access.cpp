@@ -99,9 +99,8 @@ double tileBytes(const Plan& plan, const std::string& operand, const std::string
   const Node tensor = plan.value(operand);
   const LoopNest& nest = plan.survey().nest();
   std::vector<Node> outer = nest.path(plan.axis(place));
-  std::vector<Node> reads = bodyOf(nest.closer(outer.back()), Op::Index);
+  const std::vector<Node> reads = readsWithin(nest.closer(outer.back()), tensor);
   std::erase_if(outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
-  std::erase_if(reads, [&](Node read) { return read[0] != tensor; });
   double bytes = 0;
   for (const std::vector<Node>& group : groupNeighbours(reads, outer)) {
     const std::vector<Interval> region = inferRegion(tensor, group, outer);

@@ -94,11 +94,7 @@ Result<Site> findSite(const Survey& survey, Node tensor, const Action& action) {
   // A shared tile serves all the threads of a workgroup at once.
   if (action.space == Space::Shared)
     std::erase_if(site.outer, [](Node range) { return isInWorkgroup(range.axisKind()); });
-  const auto isInside = [&](Node node) {
-    return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node));
-  };
-  site.reads = topologicalOrder(closer, isInside);
-  std::erase_if(site.reads, [&](Node node) { return !node.is(Op::Index) || node[0] != tensor; });
+  site.reads = readsWithin(closer, tensor);
   if (site.reads.empty()) {
     return fail(fmt::format("nothing inside {} reads {}", place, tensor.name()),
                 "stage a value's readers before the value");

@@ -49,6 +49,15 @@ bool isScanned(Node tensor, size_t axis) {
 
 }  // namespace
 
+std::vector<Node> readsWithin(Node closer, Node tensor) {
+  const auto isInside = [&](Node node) {
+    return node == closer || !node.shape() || (node.is(Op::Stage) && isLocal(node));
+  };
+  std::vector<Node> reads = topologicalOrder(closer, isInside);
+  std::erase_if(reads, [&](Node node) { return !node.is(Op::Index) || node[0] != tensor; });
+  return reads;
+}
+
 std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer) {
   std::vector<Interval> region;
   for (const Node extent : tensor.shape().sources()) {

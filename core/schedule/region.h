@@ -13,6 +13,9 @@ struct Interval {
   Node extent;
 };
 
+/// The reads of a tensor inside a stage or a reduce, also those of the values that are staged there.
+std::vector<Node> readsWithin(Node closer, Node tensor);
+
 /// A box that holds all that `reads` touch while the `outer` ranges stand still. Where that cannot be
 /// narrowed, it is the whole axis. In a padded tile it may reach beyond the tensor.
 std::vector<Interval> inferRegion(Node tensor, Nodes reads, Nodes outer);

@@ -9,6 +9,9 @@
 namespace ks::gpu {
 namespace {
 
+constexpr int64_t kWord = 4;
+/// In bytes of registers, where narrow elements are computed in a wider type.
+constexpr int64_t kWidestVector = 64;
 /// Loads that one thread has in flight, where none is wide.
 constexpr int64_t kElementsPerThread = 4;
 constexpr int64_t kMostUnrolledCopies = 16;
@@ -26,6 +29,19 @@ Names readByShortRows(Node stage, Node rows) {
   return typical(rows[0]) >= kCoalescedThreads ? operandsOf(reads) : Names();
 }
 
+/// Whether each access along `range` is aligned for this many lanes. A vector that could hang over the end of
+/// its tensor would be loaded lane by lane.
+bool movesWholeVectors(Node closer, Nodes reads, Node range, int64_t lanes) {
+  const auto isAligned = [&](const Affine& offset) {
+    return offset.stride(range) == 0 || (offset.stride(range) == 1 && remainder(offset - range, lanes) == 0);
+  };
+  const auto isWhole = [&](Node read) {
+    return isAligned(offsetOf(read)) && remainder(elementCount(read[0].shape()), lanes) == 0;
+  };
+  return remainder(range[0], lanes) == 0 && std::ranges::all_of(reads, isWhole) &&
+         (!closer.is(Op::Stage) || isAligned(flatOffset(closer.shape(), StageParts(closer).at.sources())));
+}
+
 }  // namespace
 
 int64_t usualThreads(const Plan& plan) {
@@ -40,16 +56,18 @@ double threadsToFill(const Plan& plan) {
 bool widenAccesses(Plan& plan, const std::string& axis) {
   const Node range = plan.axis(axis);
   const Node closer = plan.survey().nest().closer(range);
-  const int64_t lanes = kWidestAccess / widestBytes(closer);
-  const auto isAligned = [&](const Affine& offset) {
-    return offset.stride(range) == 0 || (offset.stride(range) == 1 && remainder(offset - range, lanes) == 0);
-  };
-  if (remainder(range[0], lanes) != 0) return false;
-  if (closer.is(Op::Stage) && !isAligned(flatOffset(closer.shape(), StageParts(closer).at.sources())))
-    return false;
-  if (!std::ranges::all_of(bodyOf(closer, Op::Index), isAligned, offsetOf)) return false;
-  plan.add({Verb::Vector, {axis}, lanes});
-  return true;
+  std::vector<Node> reads = bodyOf(closer, Op::Index);
+  std::erase_if(reads, [&](Node read) { return !read.dependsOn(range); });
+  int64_t bytes = closer.is(Op::Stage) || reads.empty() ? closer.dtype().bytes() : 1;
+  for (const Node read : reads) bytes = std::max<int64_t>(bytes, read.dtype().bytes());
+  if (bytes < kWord && plan.target().family != Family::Ptx) return false;
+  const int64_t most = std::min(kWidestAccess / bytes, kWidestVector / widestBytes(closer));
+  for (int64_t lanes = most; lanes * bytes > kWord && lanes > 1; lanes /= 2) {
+    if (!movesWholeVectors(closer, reads, range, lanes)) continue;
+    plan.add({Verb::Vector, {axis}, lanes});
+    return true;
+  }
+  return false;
 }
 
 Names stageShared(Plan& plan, const std::string& operand, const std::string& place, int64_t& room) {

@@ -38,7 +38,7 @@ class TiledScan {
     std::vector<Node> reads = bodyOf(stage, Op::Index);
     std::erase_if(reads, [&](Node read) { return strideOf(read, along_) != 1; });
     operands_ = operandsOf(reads);
-    const int64_t length = typical(along_[0]);
+    const int64_t length = std::min(along_[0].bounds().hi, usualThreads(plan) * kLongestRun);
     const auto wanted = static_cast<int64_t>(std::bit_ceil<uint64_t>(pieces(length, kLongestRun)));
     threads_ = std::min(std::max(wanted, kCoalescedThreads), usualThreads(plan));
     // The result's tile, the operands' with the margin that staging asks, and a little for the carries.
@@ -47,34 +47,48 @@ class TiledScan {
     room_ -= 5 * widestBytes(stage) * threads_ * run_ / 4;
   }
 
-  [[nodiscard]] bool fits() const { return run_ >= kShortestRun; }
+  /// Shared memory has a constant size, so a line must have one too, or be cut into tiles.
+  [[nodiscard]] bool fits() const {
+    return run_ >= kShortestRun && (along_[0].is(Op::Const) || needsTiles());
+  }
 
   /// Returns the values that are left for other kernels.
   Names arrange() {
     Names others;
     std::string line = value_;
-    if (along_[0].bounds().hi > threads_ * run_) {
+    if (needsTiles()) {
       const Carried tiles = carry(plan_, value_, threads_ * run_);
       others = {tiles.partial, tiles.carry};
       line = tiles.piece;
     }
     const Carried runs = carry(plan_, line, run_);
-    const Carried totals = carry(plan_, runs.carry, kLongestRun);
     if (line != value_) plan_.add({Verb::Inline, {line}});
-    plan_.add({Verb::Inline, {runs.carry}});
+    Names parts = carryOfRuns(runs.carry);
+    parts.insert(parts.begin(), runs.piece);
+    parts.push_back(runs.partial);
 
     const std::string site = launch();
-    for (const std::string& part : {runs.piece, totals.piece, totals.carry, totals.partial, runs.partial})
-      stageInWorkgroup(part, site);
-    // The first kernel has read the operands too, so those that are computed are stored.
+    for (const std::string& part : parts)
+      plan_.add({.verb = Verb::Stage, .operands = {part}, .at = site, .space = Space::Shared});
     for (const std::string& operand : operands_) {
       for (const std::string& tile : stageShared(plan_, operand, site, room_))
         fillTile(plan_, tile, threads_);
     }
+    for (const std::string& part : parts) shareAmongThreads(part);
     return others;
   }
 
  private:
+  [[nodiscard]] bool needsTiles() const { return along_[0].bounds().hi > threads_ * run_; }
+
+  /// The values that give the running total of the threads' runs, readers first. Of many runs, it is cut too.
+  Names carryOfRuns(const std::string& value) {
+    if (plan_.value(value)[0][1][0].bounds().hi <= 2 * kLongestRun) return {value};
+    const Carried totals = carry(plan_, value, kLongestRun);
+    plan_.add({Verb::Inline, {value}});
+    return {totals.piece, totals.carry, totals.partial};
+  }
+
   std::string launch() {
     const std::string along(along_.name());
     plan_.add({Verb::Block, {along}, threads_});
@@ -86,12 +100,13 @@ class TiledScan {
     return grid;
   }
 
-  void stageInWorkgroup(const std::string& part, const std::string& site) {
-    plan_.add({.verb = Verb::Stage, .operands = {part}, .at = site, .space = Space::Shared});
+  void shareAmongThreads(const std::string& part) {
     const Node stage = plan_.value(part);
     std::vector<Node> loops(std::from_range, stage.loops());
     if (stage[0].is(Op::Scan)) std::erase(loops, stage[0][1]);
-    if (!loops.empty()) plan_.add({Verb::Block, {plan_.merge(namesOf(loops))}});
+    if (loops.empty()) return;
+    const std::string axis = plan_.merge(namesOf(loops));
+    plan_.add({Verb::Block, {axis}, plan_.axis(axis)[0].bounds().hi > threads_ ? threads_ : 0});
   }
 
   Plan& plan_;

@@ -131,6 +131,14 @@ def prefix_sum_long(x: f32[70001]):
     return x.cumsum()
 
 
+def prefix_sum_rows(x: f32[3, 1024], y: f32[1024], short: u8[2, 33], n: f64["n"]):
+    return (x * y).cumsum(axis=1), short.cumsum(axis=1), n.cumsum()
+
+
+def narrow_vectors(h: f16[8, 96], u: u8[512], keep: bool[512]):
+    return h * 2, h.max(axis=1), np.where(keep, u, 3), u > 5
+
+
 def prefix_sum_columns(x: i32[300, 5]):
     return x.cumsum(axis=0)
 
