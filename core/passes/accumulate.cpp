@@ -58,8 +58,9 @@ class Accumulator {
   /// The registers are new, and hold the identity, in each iteration of `scope`.
   Accumulator(Op combiner, Nodes values, Nodes loops, Nodes scope) : graph_(values[0].graph()) {
     for (const Node value : values) slots_.push_back(nextSlot(value.dtype(), values, loops.back(), scope));
-    const Node start = storeAll(identitiesOf(combiner, values));
-    update_ = storeAll(combine(combiner, loadAll(joined({start}, loops)), values));
+    // The update follows the start by itself, since algebra may find that it needs no load.
+    const std::vector<Node> started = joined({storeAll(identitiesOf(combiner, values), {})}, loops);
+    update_ = storeAll(combine(combiner, loadAll(started), values), started);
   }
 
   /// The effect of one iteration.
@@ -91,11 +92,12 @@ class Accumulator {
     return {graph_.make(Op::DefineReg, dtype.element(), joined({shape}, scope), {.name = name}), 0, dtype};
   }
 
-  [[nodiscard]] Node storeAll(Nodes values) const {
+  [[nodiscard]] Node storeAll(Nodes values, Nodes after) const {
     std::vector<Node> stores;
-    for (const Slot& slot : slots_) {
-      stores.push_back(
-          graph_.make(Op::Store, kVoid, {slot.registers, graph_.index(slot.offset), values[stores.size()]}));
+    for (const auto& [registers, offset, dtype] : slots_) {
+      const Node memory =
+          after.empty() ? registers : graph_.make(Op::After, dtype.element(), joined({registers}, after));
+      stores.push_back(graph_.make(Op::Store, kVoid, {memory, graph_.index(offset), values[stores.size()]}));
     }
     return stores.size() == 1 ? stores[0] : graph_.make(Op::Group, kVoid, stores);
   }

@@ -34,6 +34,13 @@ Rewrite storeStage(Node stage) {
   std::vector<Node> sources{free, flatOffset(parts.shape, parts.at.sources()).node(graph), parts.value};
   if (parts.gate.asInteger() != 1) sources.push_back(parts.gate);
   Node effect = graph.make(Op::Store, kVoid, sources);
+  // An empty axis makes the strides before it 0, and then the offset does not keep the store in its loops.
+  std::vector<Node> lost = parts.loops;
+  std::erase_if(lost, [&](Node range) { return effect.dependsOn(range) || range[0].bounds().lo > 0; });
+  if (!lost.empty()) {
+    sources[0] = graph.make(Op::After, stage.dtype(), joined({free}, lost));
+    effect = graph.make(Op::Store, kVoid, sources);
+  }
   std::ranges::stable_partition(parts.loops, [](Node range) { return !isLane(range.axisKind()); });
   if (!parts.loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, parts.loops));
   if (shared) effect = graph.make(Op::Barrier, kVoid, {effect});

@@ -139,8 +139,13 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
 
 Result<> checkLoops(const Survey& survey, const Target& target) {
   std::unordered_set<std::string_view> closed;
+  std::set<std::string_view> stages;
   for (const Node node : survey.nodes()) {
     KS_TRY(checkNode(node, survey, target));
+    if (node.is(Op::Stage) && !stages.insert(node.name()).second) {
+      return fail(fmt::format("the value {} would be needed in two places", node.name()),
+                  "stage a value's readers before the value");
+    }
     for (const Node scope : node.loops()) {
       if (closed.insert(scope.name()).second) continue;
       return fail(fmt::format("the {} {} would be needed in two places", scope.is(Op::If) ? "branch" : "loop",

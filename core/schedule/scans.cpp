@@ -81,8 +81,10 @@ class Pieces {
     const std::string name = nameFor("partial");
     const Node term = graph_.range(names_.take(axisName(name, kReducedAxes, 0)), graph_.index(count_));
     const Node element = isRagged() ? where(isInside(term), elementAt(term), identity_) : elementAt(term);
-    const Node total = graph_.make(Op::Reduce, scan_.dtype(), {element, term}, scan_.arg());
-    return tabulate(names_, name, total, loops_, Space::Undecided);
+    // No later pass expects a reduction of narrow floats: `rangeify` has widened all that it met.
+    const Node wide = element.dtype().isNarrowFloat() ? cast(element, Scalar::F32) : element;
+    const Node total = graph_.make(Op::Reduce, wide.dtype(), {wide, term}, scan_.arg());
+    return tabulate(names_, name, cast(total, scan_.dtype().scalar), loops_, Space::Undecided);
   }
 
   [[nodiscard]] Node withCarry(Node piece, Node previous, Node running) const {

@@ -3,6 +3,7 @@
 
 #include "ir/walk.h"
 #include "passes/pipeline.h"
+#include "syntax/file.h"
 #include "syntax/uop.h"
 #include "tests/fuzz/programs/trials.h"
 #include "tests/support/must.h"
@@ -54,6 +55,21 @@ TEST_CASE("a planted rule is found, shrunk and named") {
     read.program.settings.addedRules.clear();
     CHECK_FALSE(judge(read, {}).finding.has_value());
   }
+}
+
+TEST_CASE("what the fuzzer has found stays mended") {
+  const auto simulator = must(openDevice("ptx-sim"));
+  int files = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("tests/fuzz/found")) {
+    INFO(entry.path().string());
+    const Sample sample = sampleOf(must(readFile(entry.path())).text);
+    const bool isPtx = sample.program.settings.target->family == Family::Ptx;
+    const Verdict verdict = judge(sample, {.device = isPtx ? simulator.get() : nullptr});
+    CHECK(verdict.finding.transform(&Finding::text).value_or("") == "");
+    CHECK(verdict.refusal.empty() == !entry.path().stem().string().starts_with("refused_"));
+    ++files;
+  }
+  CHECK(files > 0);
 }
 
 TEST_CASE("a program depends on its seed and number alone") {

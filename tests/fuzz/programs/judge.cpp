@@ -94,11 +94,12 @@ class Judge {
     return std::move(result).value();
   }
 
-  /// Only a schedule of the user's may be refused.
+  /// Only a schedule of the user's may be refused, and not for something that a pass has left undone.
   template <typename T>
   [[nodiscard]] T take(Result<T> result) const {
     const auto& schedule = sample_.program.settings.schedule;
-    if (!result && result.error().cause == Diagnostic::Cause::Input && schedule && !schedule->text.empty())
+    if (!result && result.error().cause == Diagnostic::Cause::Input && schedule && !schedule->text.empty() &&
+        !result.error().hint.starts_with("start the lowering"))
       throw Refusal{result.error().message};
     return need(std::move(result), Kind::Failure);
   }
