@@ -8,22 +8,25 @@ namespace ks {
 namespace {
 
 constexpr size_t kMostStagesAsWhole = 48;
-/// A piece has from this many stages to twice as many.
-constexpr size_t kFewestStagesOfPiece = 8;
+/// A piece has from this many parts to twice as many.
+constexpr size_t kFewestParts = 8;
 
-/// The positions of the first and the last stage in whose own expression a node is. The sink comes last.
+/// What pieces are made of. A `kernel` here is one whose loops are written out.
+bool isPart(Node node) { return node.is(Op::Stage) || node.is(Op::Kernel); }
+
+/// The positions of the first and the last part in whose own expression a node is. The sink comes last.
 struct Readers {
   size_t first = SIZE_MAX;
   size_t last = 0;
 };
 
-NodeMap<Readers> findReaders(const Survey& survey) {
+NodeMap<Readers> findReaders(const Survey& survey, size_t parts) {
   NodeMap<Readers> readers;
-  size_t position = survey.stages().size();
+  size_t position = parts;
   readers[survey.root()] = {position, position};
   for (const Node node : survey.nodes() | std::views::reverse) {
-    if (node.is(Op::Stage)) --position;
-    const Readers own = node.is(Op::Stage) ? Readers{position, position} : readers.get(node);
+    if (isPart(node)) --position;
+    const Readers own = isPart(node) ? Readers{position, position} : readers.get(node);
     for (const Node source : node.sources()) {
       Readers& known = readers[source];
       known = {std::min(known.first, own.first), std::max(known.last, own.last)};
@@ -36,17 +39,16 @@ NodeMap<Readers> findReaders(const Survey& survey) {
 bool hasSeparateStages(const Survey& survey, const NodeMap<Readers>& readers) {
   return std::ranges::all_of(survey.nodes(), [&](Node node) {
     if (node.is(Op::Stage)) return node.openRanges().empty() && !isLocal(node);
-    if (node.shape()) return node.is(Op::Param) || node.is(Op::Table);
     return !opensScope(node.op()) || readers.get(node).first == readers.get(node).last;
   });
 }
 
-/// For each position, how many of the stages before it are read from there on.
-std::vector<int> countAlive(Nodes stages, const NodeMap<Readers>& readers) {
-  std::vector<int> alive(stages.size() + 2);
-  for (size_t i = 0; i < stages.size(); ++i) {
+/// For each position, how many of the parts before it are read from there on.
+std::vector<int> countAlive(Nodes parts, const NodeMap<Readers>& readers) {
+  std::vector<int> alive(parts.size() + 2);
+  for (size_t i = 0; i < parts.size(); ++i) {
     ++alive[i + 1];
-    --alive[readers.get(stages[i]).last + 1];
+    --alive[readers.get(parts[i]).last + 1];
   }
   std::partial_sum(alive.begin(), alive.end(), alive.begin());
   return alive;
@@ -65,7 +67,17 @@ class Whole {
 
   [[nodiscard]] Graph& graph() const { return graph_; }
   /// What has become of a result of a piece that is done, or none.
-  Node& outcome(Node stage) { return outcomes_[stage]; }
+  Node& outcome(Node part) { return outcomes_[part]; }
+
+  /// Once all pieces are done.
+  Node finish(Node root) {
+    for (const Node node : topologicalOrder(root, [&](Node next) { return !outcome(next); })) {
+      std::vector<Node> sources;
+      for (const Node source : node.sources()) sources.push_back(outcome(source));
+      outcome(node) = graph_.copy(node, sources);
+    }
+    return outcome(root);
+  }
 
   /// Those of all but the piece that is being planned.
   [[nodiscard]] const NameSet& names() const { return names_; }
@@ -115,11 +127,14 @@ class Excerpt {
     return inside_.get(root);
   }
 
-  /// An input in the place of an earlier piece's stage.
-  Node standIn(Node stage) {
-    const Node param = graph_.make(Op::Param, stage.dtype(), {copyIn(stage.shape())}, {.name = stage.name()});
-    outside_[param] = whole_.outcome(stage);
-    return param;
+  /// An input in the place of an earlier piece's stage, or an empty kernel in that of its kernel.
+  Node standIn(Node part) {
+    const bool isStage = part.is(Op::Stage);
+    const Node source = isStage ? copyIn(part.shape()) : graph_.make(Op::Group, kVoid, {});
+    const Node hollow =
+        graph_.make(isStage ? Op::Param : Op::Kernel, part.dtype(), {source}, {.name = part.name()});
+    outside_[hollow] = whole_.outcome(part);
+    return hollow;
   }
 
   Node makeOutside(Node node, Nodes sources, Node parent) {
@@ -148,20 +163,20 @@ class Excerpt {
 }  // namespace
 
 std::vector<Piece> findPieces(const Survey& survey) {
-  const Nodes stages = survey.stages();
-  if (stages.size() <= kMostStagesAsWhole) return {};
-  const NodeMap<Readers> readers = findReaders(survey);
+  if (survey.stages().size() <= kMostStagesAsWhole) return {};
+  const std::vector<Node> parts(std::from_range, survey.nodes() | std::views::filter(isPart));
+  const NodeMap<Readers> readers = findReaders(survey, parts.size());
   if (!hasSeparateStages(survey, readers)) return {};
-  const std::vector<int> alive = countAlive(stages, readers);
+  const std::vector<int> alive = countAlive(parts, readers);
   std::vector<Piece> pieces;
-  for (size_t begin = 0; begin < stages.size();) {
-    size_t end = std::min(begin + 2 * kFewestStagesOfPiece, stages.size());
-    for (size_t other = end; other < stages.size() && other >= begin + kFewestStagesOfPiece; --other) {
+  for (size_t begin = 0; begin < parts.size();) {
+    size_t end = std::min(begin + 2 * kFewestParts, parts.size());
+    for (size_t other = end; other < parts.size() && other >= begin + kFewestParts; --other) {
       if (alive[other] < alive[end]) end = other;
     }
     Piece& piece = pieces.emplace_back();
     for (; begin < end; ++begin) {
-      if (readers.get(stages[begin]).last >= end) piece.push_back(stages[begin]);
+      if (readers.get(parts[begin]).last >= end) piece.push_back(parts[begin]);
     }
   }
   return pieces;
@@ -174,7 +189,9 @@ Node planInPieces(const Survey& survey, std::span<const Piece> pieces, const Tar
     Excerpt excerpt(whole, piece);
     Plan plan(excerpt.root(), target, &whole.names());
     whole.removeNames(plan.survey().nodes());
-    std::vector<std::string> reasons = planner(plan, namesOf(piece));
+    std::vector<Node> results = piece;
+    std::erase_if(results, [](Node part) { return part.is(Op::Kernel); });
+    std::vector<std::string> reasons = planner(plan, namesOf(results));
     whole.addNames(plan.survey().nodes());
 
     Node root = excerpt.root();
@@ -187,10 +204,7 @@ Node planInPieces(const Survey& survey, std::span<const Piece> pieces, const Tar
     }
     for (size_t i = 0; i < piece.size(); ++i) whole.outcome(piece[i]) = excerpt.copyOut(root[i], changed);
   }
-  std::vector<Node> outputs;
-  for (const Node output : survey.root().sources())
-    outputs.push_back(output.is(Op::Stage) ? whole.outcome(output) : output);
-  return whole.graph().copy(survey.root(), outputs);
+  return whole.finish(survey.root());
 }
 
 }  // namespace ks

@@ -10,11 +10,11 @@
 
 namespace ks {
 
-/// A run of stages, given by its results: those that are outputs, or that later pieces read.
+/// A run of stages and kernels, given by its results: those that are outputs, or that later pieces read.
 using Piece = std::vector<Node>;
 
 /// The stages in order, parted where the fewest values are alive. Empty if the graph is planned as a whole:
-/// if it is small, or has loops that are written out or shared.
+/// if it is small, or has stages that share a loop or lie inside one.
 std::vector<Piece> findPieces(const Survey& survey);
 
 /// Adds the actions for one piece, and returns the reason for each. It must not inline or stage the
