@@ -15,9 +15,13 @@ inline constexpr int64_t kCoalescedThreads = 32;
 bool tileContraction(Plan& plan, const std::string& value);
 /// A square in shared memory, which is read from main memory by rows and written by columns.
 bool tileTranspose(Plan& plan, const std::string& value);
+/// A thread for a few rows of one column, where neighbouring rows read the same elements.
+bool tileStencil(Plan& plan, const std::string& value);
 /// A warp or a workgroup for each row that is reduced, here or in a producer that then joins this kernel.
 bool shareRows(Plan& plan, const std::string& value);
 
+/// Makes a long contraction with too few tiles to fill the GPU a sum of shorter ones. Returns their value.
+Names shareLongContraction(Plan& plan, const std::string& value);
 /// Any value with a running value in it. Returns the values that it made for other kernels.
 Names shareScan(Plan& plan, const std::string& value);
 /// A thread for each element, or for each few. It suits any value.

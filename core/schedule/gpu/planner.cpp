@@ -43,10 +43,12 @@ Names shareLongReductions(Plan& plan, const std::string& value) {
 /// Returns the values that it made for other kernels.
 Names arrange(Plan& plan, const std::string& value) {
   if (!bodyOf(plan.value(value), Op::Scan).empty()) return gpu::shareScan(plan, value);
-  if (gpu::tileContraction(plan, value)) return {};
+  Names added = gpu::shareLongContraction(plan, value);
+  if (gpu::tileContraction(plan, value)) return added;
   mergeContiguousLoops(plan, value);
-  Names added = shareLongReductions(plan, value);
-  if (!gpu::shareRows(plan, value) && !gpu::tileTranspose(plan, value)) gpu::shareElements(plan, value);
+  added.append_range(shareLongReductions(plan, value));
+  if (!gpu::shareRows(plan, value) && !gpu::tileTranspose(plan, value) && !gpu::tileStencil(plan, value))
+    gpu::shareElements(plan, value);
   return added;
 }
 

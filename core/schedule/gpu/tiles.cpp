@@ -1,4 +1,5 @@
-/// The default GPU schedules that work on tiles in shared memory: contractions and transposes.
+/// The default GPU schedules that work on tiles in shared memory: contractions and transposes. Stencils
+/// have theirs in registers.
 
 #include <algorithm>
 
@@ -32,6 +33,21 @@ struct Tile {
   [[nodiscard]] int64_t threads() const { return rows.threads * columns.threads; }
 };
 
+std::optional<Contraction> findTiledContraction(Node stage) {
+  auto found = findContraction(stage);
+  const bool isWorthTiles = found && iterations(found->reduce.loops()) >= kShortestSide &&
+                            std::min(typical(found->rows[0]), typical(found->columns[0])) >= kShortestSide;
+  return isWorthTiles ? std::move(found) : std::nullopt;
+}
+
+double tileCount(Node stage, const Contraction& contraction, const Tile& tile) {
+  const int64_t rows = typical(contraction.rows[0]);
+  const int64_t columns = typical(contraction.columns[0]);
+  const double batches = iterations(stage.loops()) / static_cast<double>(rows) / static_cast<double>(columns);
+  return batches *
+         static_cast<double>(pieces(rows, tile.rows.length()) * pieces(columns, tile.columns.length()));
+}
+
 /// The tile with which the busiest multiprocessor finishes first. A large one loads less for each product,
 /// and a small one leaves fewer multiprocessors idle.
 Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
@@ -45,17 +61,13 @@ Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
                                                {{4, 2}, {8, 2}}});
   constexpr int64_t kSumBytes = 256;     // Of one thread's registers.
   constexpr int64_t kBusyThreads = 192;  // With fewer, a multiprocessor has no warp to run while one waits.
-  const int64_t rows = typical(contraction.rows[0]);
-  const int64_t columns = typical(contraction.columns[0]);
-  const double batches = iterations(stage.loops()) / static_cast<double>(rows) / static_cast<double>(columns);
   Tile best{{1, 1}, {1, 1}};
   double soonest = std::numeric_limits<double>::infinity();
   for (const Tile& tile : kTiles) {
     const int64_t sums = tile.rows.each * tile.columns.each;
     if (tile.threads() > plan.target().blockThreads || sums * widestBytes(contraction.reduce) > kSumBytes)
       continue;
-    const double tiles = batches * static_cast<double>(pieces(rows, tile.rows.length()) *
-                                                       pieces(columns, tile.columns.length()));
+    const double tiles = tileCount(stage, contraction, tile);
     const double threads =
         std::ceil(tiles / static_cast<double>(plan.target().cores)) * static_cast<double>(tile.threads());
     // One thread's work for one term, in products: its own, its reads of the tiles, and its share of filling
@@ -111,17 +123,46 @@ void layOutForThreads(Plan& plan, const std::string& name, int64_t widest) {
   plan.order({std::string(last.name()), std::string(axis.name())});
 }
 
+/// Whether the next iteration of `rows` reads an element that this one reads too.
+bool overlapsAlong(Node stage, Node rows) {
+  const std::vector<Node> reads = bodyOf(stage, Op::Index);
+  return std::ranges::any_of(reads, [&](Node read) {
+    const int64_t stride = strideOf(read, rows).value_or(0);
+    const Affine next = offsetOf(read) + stride;
+    return stride != 0 && std::ranges::any_of(reads, [&](Node other) {
+             return other[0] == read[0] && offsetOf(other) == next;
+           });
+  });
+}
+
 }  // namespace
+
+Names shareLongContraction(Plan& plan, const std::string& value) {
+  // A smaller or shallower tile spends its time on loads and stores, and fewer parts gain less than a second
+  // kernel costs.
+  constexpr Tile kSmallestTile{{16, 4}, {16, 4}};
+  constexpr double kFewestTerms = 256;
+  constexpr double kFewestParts = 4;
+  const Node stage = plan.value(value);
+  const auto contraction = findTiledContraction(stage);
+  if (!contraction || !bodyOf(contraction->reduce, Op::Reduce).empty()) return {};
+  const Node first = contraction->reduce.loops()[0];
+  const double parts =
+      std::min(static_cast<double>(2 * plan.target().cores) / tileCount(stage, *contraction, kSmallestTile),
+               iterations(contraction->reduce.loops()) / kFewestTerms);
+  const auto each = static_cast<double>(first[0].asInteger().value_or(0)) / parts;
+  if (parts < kFewestParts || each < 2) return {};
+  const auto count = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(each)));
+  const std::string partial = plan.add({Verb::Factor, {std::string(first.name())}, count});
+  plan.add({Verb::Cut, {partial}});
+  return {partial};
+}
 
 bool tileContraction(Plan& plan, const std::string& value) {
   const Node stage = plan.value(value);
-  const auto contraction = findContraction(stage);
+  const auto contraction = findTiledContraction(stage);
   if (!contraction) return false;
   const Nodes terms = contraction->reduce.loops();
-  if (std::min(typical(contraction->rows[0]), typical(contraction->columns[0])) < kShortestSide ||
-      iterations(terms) < kShortestSide)
-    return false;
-
   const Tile tile = chooseTile(plan, stage, *contraction);
   const int64_t widest = kWidestAccess / widestBytes(contraction->reduce);
   const std::string columns =
@@ -169,6 +210,25 @@ bool tileTranspose(Plan& plan, const std::string& value) {
       fillTile(plan, name, usualThreads(plan));
     }
   }
+  return true;
+}
+
+bool tileStencil(Plan& plan, const std::string& value) {
+  constexpr Side kColumns{128, 1};
+  constexpr int64_t kRows = 8;
+  constexpr size_t kLargestBody = 256;  // In nodes. Copies of a larger one need too many registers.
+  const Node stage = plan.value(value);
+  const Nodes loops = stage.loops();
+  if (loops.size() < 2 || !bodyOf(stage, Op::Reduce).empty() || bodyOf(stage).size() > kLargestBody)
+    return false;
+  const Node rows = loops[loops.size() - 2];
+  if (usualThreads(plan) < kColumns.threads || typical(loops.back()[0]) < 2 * kColumns.threads ||
+      typical(rows[0]) < 4 * kRows || iterations(loops) < kRows * threadsToFill(plan) ||
+      !overlapsAlong(stage, rows))
+    return false;
+  const std::string columns = cutSide(plan, std::string(loops.back().name()), kColumns, Verb::Unroll, 1);
+  plan.add({Verb::Unroll, {std::string(rows.name())}, kRows});
+  launchTiles(plan, value, {columns});
   return true;
 }
 

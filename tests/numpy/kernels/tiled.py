@@ -131,6 +131,10 @@ def prefix_sum_long(x: f32[70001]):
     return x.cumsum()
 
 
+def stencil(u: f32[3, 301, 330]):
+    return u[:, :-2, 1:-1] + u[:, 2:, 1:-1] + u[:, 1:-1, 2:] - 3 * u[:, 1:-1, 1:-1]
+
+
 def prefix_sum_rows(x: f32[3, 1024], y: f32[1024], short: u8[2, 33], n: f64["n"]):
     return (x * y).cumsum(axis=1), short.cumsum(axis=1), n.cumsum()
 
