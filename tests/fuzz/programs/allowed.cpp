@@ -90,19 +90,26 @@ Allowed overTurningPoints(Node node, Operands operands) {
   return hasGaps && !results.isFirm() ? Allowed::anything(node.dtype()) : results;
 }
 
-/// With the error that a transcendental may have, which never changes a sign.
-Allowed approximately(DType dtype, Allowed exact) {
+/// Where `logaddexp` cancels, its error counts against this (docs/accuracy.md). Other ops have no such floor.
+double errorFloor(Node node, Operands operands) {
+  if (!node.is(Op::LogAddExp) || !operands[0].hasNumbers() || !operands[1].hasNumbers()) return 0;
+  const double larger = floatAt(node.dtype(), std::max(operands[0].low, operands[1].low));
+  return std::ldexp(std::clamp(-larger, 0.0, 1.0), -18);
+}
+
+/// With the error that a transcendental may have. Without a floor, that never changes a sign.
+Allowed approximately(DType dtype, Allowed exact, double floor) {
   if (!exact.hasNumbers()) return exact;
   const FloatFormat format = formatOf(dtype.scalar);
   const double largest = floatAt(dtype, highestRank(dtype) - (format.hasInfinity ? 1 : 0));
   const auto moved = [&](int64_t rank, int direction) {
     const long double value = std::clamp(floatAt(dtype, rank), -largest, largest);
-    const int exponent = std::max(std::ilogb(value), 1 - format.bias()) - format.fractionBits;
+    const int exponent = std::max({std::ilogb(value), std::ilogb(floor), 1 - format.bias()}) - format.fractionBits;
     return value + std::ldexp(dtype.isNarrowFloat() ? 1.0L : kPromisedUlps, exponent) * direction;
   };
   Allowed near = Allowed::between(dtype, moved(exact.low, -1), moved(exact.high, 1));
-  if (exact.low >= 0) near.low = std::max<int64_t>(near.low, 0);
-  if (exact.high < 0) near.high = std::min(near.high, kNegativeZeroRank);
+  if (floor == 0 && exact.low >= 0) near.low = std::max<int64_t>(near.low, 0);
+  if (floor == 0 && exact.high < 0) near.high = std::min(near.high, kNegativeZeroRank);
   near.include(exact);
   return near;
 }
@@ -223,7 +230,7 @@ Allowed allowedResults(Node node, std::span<const Allowed> given, Latitude latit
   Allowed result = overTurningPoints(node, operands);
   if (!dtype.isFloat()) return result;
   if (isApproximated(node.op(), dtype, latitude) && !isLimit(node, operands, result))
-    result = approximately(dtype, result);
+    result = approximately(dtype, result, errorFloor(node, operands));
   if (node.is(Op::MulAcc) && latitude.roundsLoosely) result.include(roundedTwice(node, operands, latitude));
   // A choice may take a denormal for zero, and then pass it on as it is.
   for (size_t i = 0; i < given.size() && (node.is(Op::Max) || node.is(Op::Min)); ++i) {

@@ -153,14 +153,21 @@ class Runner {
     ++(refused ? tally_.passes.refused : tally_.passes.ran);
     if (trial.device && refused) ++tally_.devices[*trial.device].refused;
     if (verdict.ranOnDevice) ++tally_.devices[*trial.device].ran;
-    tally_.firm += verdict.tightness.firm;
-    tally_.bounded += verdict.tightness.bounded;
-    tally_.open += verdict.tightness.open;
+    count(verdict.tightness);
     if (refused && campaign_.verbose) say(fmt::format("program {}: refused: {}\n", number, verdict.refusal));
     if (!verdict.finding) return true;
     if (announce(number, *verdict.finding))
       save(number, reduce(trial.sample, trial.scrutiny, *verdict.finding, kShrinkingSeconds));
     return false;
+  }
+
+  /// Each program weighs the same, or the few large ones would decide.
+  void count(const Tightness& elements) {
+    constexpr int64_t kWeight = 1'000'000;
+    const int64_t all = std::max<int64_t>(elements.firm + elements.bounded + elements.open, 1);
+    tally_.firm += elements.firm * kWeight / all;
+    tally_.bounded += elements.bounded * kWeight / all;
+    tally_.open += elements.open * kWeight / all;
   }
 
   /// Says whether the finding is worth shrinking.
@@ -219,7 +226,7 @@ class Runner {
     const double percent =
         static_cast<double>(std::max<int64_t>(tally_.firm + tally_.bounded + tally_.open, 1)) / 100;
     say(fmt::format(
-        "Of the outputs' elements, {:.1f}% had one allowed value, {:.1f}% a range and {:.1f}% any.\n",
+        "Of a program's results, {:.1f}% had one allowed value, {:.1f}% a range and {:.1f}% any.\n",
         tally_.firm / percent, tally_.bounded / percent, tally_.open / percent));
   }
 
