@@ -7,8 +7,8 @@ from random import Random
 
 import numpy as np
 
-from draft import SPELLINGS, Draft, RejectedError, Statement, Values, dtype_name, dtypes, is_float
-from kernel_file import Array
+from draft import DTYPES, SPELLINGS, Draft, RejectedError, Statement, Values, dtype_name
+from kernel_file import Array, is_float
 from phrases import GROUPS
 from tolerance import is_comparable
 
@@ -62,16 +62,16 @@ class Writer:
         if dtype == "bool":
             return np.array([rng.random() < 0.5 for _ in range(count)], bool)
         if dtype[0] in "iu":
-            limits = np.iinfo(dtypes()[dtype])
+            limits = np.iinfo(DTYPES[dtype])
             edges = [limits.min, limits.max, limits.max // 2 + 1, limits.bits, limits.bits - 1]
             usual = range(max(limits.min, rng.choice([-9, 0])), 10)
-            return np.array(rng.choices([*usual, *edges * 2 * special], k=count), dtypes()[dtype])
+            return np.array(rng.choices([*usual, *edges * 2 * special], k=count), DTYPES[dtype])
         floats = [
             rng.choice(SPECIAL_FLOATS) if special and rng.random() < 0.5 else round(rng.gauss(0.3, 2), 2)
             for _ in range(count)
         ]
         with np.errstate(all="ignore"):
-            return np.array(floats).astype(dtypes()[dtype])
+            return np.array(floats).astype(DTYPES[dtype])
 
     def input(self, value: Array) -> str:
         name = f"p{len(self.inputs)}"
@@ -133,7 +133,7 @@ class Blanks:
         """NumPy does not say what becomes of a float that does not fit an integer type."""
         name = self.writer.dtype()
         if is_float(self.x) and name[0] in "iu":
-            limits, x = np.iinfo(dtypes()[name]), self.x.astype("f8")
+            limits, x = np.iinfo(DTYPES[name]), self.x.astype("f8")
             if not ((x > limits.min - 1.0) & (x < limits.max + 1.0)).all():
                 raise RejectedError("it does not fit")
         return SPELLINGS[name]
@@ -143,7 +143,7 @@ class Blanks:
         return SPELLINGS[self.rng.choice(["f32", "f64", *integers])]
 
     def same_width(self) -> str:
-        names = [name for name, dtype in dtypes().items() if dtype.itemsize == self.x.itemsize]
+        names = [name for name, dtype in DTYPES.items() if dtype.itemsize == self.x.itemsize]
         return SPELLINGS[self.rng.choice([name for name in names if name != "bool"])]
 
     # Other operands.
@@ -271,7 +271,7 @@ class Blanks:
         dtype = self.rng.choice(["i64", "i32", "i8", "u8", "u32"])
         choices = range(-length if dtype[0] == "i" else 0, length) if 0 < length < 128 else [0]
         numbers = self.rng.choices(choices, k=math.prod(shape))
-        return self.writer.input(np.array(numbers, dtypes()[dtype]).reshape(shape))
+        return self.writer.input(np.array(numbers, DTYPES[dtype]).reshape(shape))
 
     def positions(self) -> str:
         return "[0, -1, 0]" if self.chance(0.2) else self.indices(self.length, self.writer.shape()[:2])

@@ -8,19 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from kernel_file import Array
+from kernel_file import FROM_ML_DTYPES, NUMPY_NAMES, Array, is_float, numpy_dtype
 from phrases import PRELUDE, Group
 
 type Values = dict[str, Array]
 
-SPELLINGS = {
-    "bool": "np.bool_",
-    **{f"{kind[0]}{bits}": f"np.{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)},
-    **{f"f{bits}": f"np.float{bits}" for bits in (16, 32, 64)},
-    "bf16": "bfloat16",
-    "f8e4m3": "float8_e4m3fn",
-    "f8e5m2": "float8_e5m2",
-}
+DTYPES = {name: numpy_dtype(name) for name in NUMPY_NAMES}
+SPELLINGS = {name: FROM_ML_DTYPES.get(name, f"np.{full}") for name, full in NUMPY_NAMES.items()}
 
 
 class RejectedError(Exception):
@@ -34,17 +28,8 @@ def prelude() -> dict[str, Any]:
     return scope
 
 
-@cache
-def dtypes() -> dict[str, np.dtype[Any]]:
-    return {name: np.dtype(eval(spelling, prelude())) for name, spelling in SPELLINGS.items()}
-
-
 def dtype_name(array: Array) -> str:
-    return {dtype: name for name, dtype in dtypes().items()}[array.dtype]
-
-
-def is_float(array: Array) -> bool:
-    return array.dtype.kind not in "biu"
+    return {dtype: name for name, dtype in DTYPES.items()}[array.dtype]
 
 
 @dataclass(frozen=True)
@@ -68,7 +53,7 @@ class Statement:
         result: Array = scope[self.name]
         if not isinstance(result, np.generic):
             result = np.array(result)
-        if result.dtype not in dtypes().values():
+        if result.dtype not in DTYPES.values():
             raise RejectedError(f"it has the dtype {result.dtype}")
         return result
 

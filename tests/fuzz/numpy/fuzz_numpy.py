@@ -21,10 +21,11 @@ from random import Random
 
 import numpy as np
 
+from against_numpy import load_output
 from blanks import Writer
-from draft import Draft, RejectedError, Statement, Values, dtype_name, is_float
+from draft import Draft, RejectedError, Statement, Values
 from harness import KERNELSCOPE, CheckError, run
-from kernel_file import Array
+from kernel_file import Array, as_in_a_file
 from tolerance import agreement
 
 STATEMENTS = 16
@@ -40,18 +41,16 @@ class Finding:
     values: Values  # of the inputs and of the statements before it
 
 
-def execute(draft: Draft, options: list[str]) -> list[tuple[str, Array]]:
-    """The name of each output's dtype, and its value."""
+def execute(draft: Draft, options: list[str]) -> list[Array]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "fuzzed.py").write_text(draft.source())
         command = ["run", f"{folder}/fuzzed.py", "--json", "--out", f"{folder}/result", *options]
         for parameter, value in draft.inputs.items():
-            narrow = is_float(value) and value.dtype.name not in ("float16", "float32", "float64")
-            np.save(folder / parameter, value.astype("f4") if narrow else value)
+            np.save(folder / parameter, as_in_a_file(value))
             command += ["--in", f"{parameter}={folder / parameter}.npy"]
         outputs = json.loads(run(KERNELSCOPE, *command))["outputs"]
-        return [(each["dtype"], np.load(folder / f"result/out{i}.npy")) for i, each in enumerate(outputs)]
+        return [load_output(folder / f"result/out{i}.npy", each["dtype"]) for i, each in enumerate(outputs)]
 
 
 def failure(draft: Draft, message: str) -> Finding:
@@ -73,12 +72,11 @@ def examine(draft: Draft, options: list[str]) -> Finding | None:
     except CheckError as error:
         return failure(draft, str(error))
     values = dict(draft.inputs)
-    for statement, (dtype, output) in zip(draft.statements, outputs, strict=True):
+    for statement, got in zip(draft.statements, outputs, strict=True):
         want = statement.evaluate(values)
-        if (dtype, output.shape) != (dtype_name(want), want.shape):
-            message = f"it is {dtype}{list(output.shape)}, expected {dtype_name(want)}{list(want.shape)}"
+        if (got.dtype, got.shape) != (want.dtype, want.shape):
+            message = f"it is {got.dtype}{list(got.shape)}, expected {want.dtype}{list(want.shape)}"
             return Finding("wrong type", message, statement, values)
-        got = output.astype(want.dtype)
         if not (good := agreement(statement, values, got, want)).all():
             at = tuple(int(i) for i in np.argwhere(~good)[0])
             return Finding("wrong value", f"{list(at)} is {got[at]}, expected {want[at]}", statement, values)

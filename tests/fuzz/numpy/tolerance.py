@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from against_numpy import LISTED_ULPS, equal
-from draft import Statement, Values, is_float
-from kernel_file import Array
+from draft import Statement, Values
+from kernel_file import Array, is_float
 from phrases import Match
 
 SUM_EPSILONS = 16
@@ -45,7 +45,7 @@ def rerun(statement: Statement, values: Values, change: Callable[[Array], Array]
 def slack(statement: Statement, values: Values, want: Array) -> Array:
     bits, largest, smallest = FORMATS[want.dtype.name]
     if statement.group.match is Match.ULPS:
-        return np.asarray(LISTED_ULPS * (2.0**-bits * magnitudes(want) + 2.0**smallest))
+        return np.asarray(LISTED_ULPS[want.itemsize] * (2.0**-bits * magnitudes(want) + 2.0**smallest))
     scale = magnitudes(want) + np.nan_to_num(np.abs(rerun(statement, values, magnitudes)))
     if statement.group.match is Match.SPREAD:
         scale += max((1 + magnitudes(values[name]).max(initial=0)) ** 2 for name in statement.operands)

@@ -104,7 +104,8 @@ Allowed approximately(DType dtype, Allowed exact, double floor) {
   const double largest = floatAt(dtype, highestRank(dtype) - (format.hasInfinity ? 1 : 0));
   const auto moved = [&](int64_t rank, int direction) {
     const long double value = std::clamp(floatAt(dtype, rank), -largest, largest);
-    const int exponent = std::max({std::ilogb(value), std::ilogb(floor), 1 - format.bias()}) - format.fractionBits;
+    const int exponent =
+        std::max({std::ilogb(value), std::ilogb(floor), 1 - format.bias()}) - format.fractionBits;
     return value + std::ldexp(dtype.isNarrowFloat() ? 1.0L : kPromisedUlps, exponent) * direction;
   };
   Allowed near = Allowed::between(dtype, moved(exact.low, -1), moved(exact.high, 1));
