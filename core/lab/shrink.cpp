@@ -38,7 +38,8 @@ class Shrinker {
 
  private:
   void settle() {
-    while (dropDisabledRule() || dropOutputs() || shortenAxis() || dropNode() || dropAction()) {
+    while (dropDisabledRule() || dropOutputs() || shortenAxis(edit::End::Front) || dropNode() ||
+           shortenAxis(edit::End::Back) || dropAction()) {
     }
   }
 
@@ -112,15 +113,15 @@ class Shrinker {
     return false;
   }
 
-  bool shortenAxis() {
+  bool shortenAxis(edit::End kept) {
     for (const auto& [name, size] : Sizes(best_.arguments.sizes)) {
       for (const int64_t length : shorterThan(size)) {
-        if (accept(edit::withSize(best_, name, length))) return true;
+        if (accept(edit::withSize(best_, name, length, kept))) return true;
       }
     }
     for (const int64_t extent : constantExtents() | std::views::reverse) {
       for (const int64_t length : shorterThan(extent)) {
-        if (accept(edit::withExtent(best_, extent, length))) return true;
+        if (accept(edit::withExtent(best_, extent, length, kept))) return true;
       }
     }
     return false;

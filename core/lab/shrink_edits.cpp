@@ -1,6 +1,7 @@
 #include "lab/shrink_edits.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "eval/arguments.h"
@@ -12,21 +13,22 @@ namespace ks::edit {
 namespace {
 
 /// The positions of the elements that lie in the corner `to` of the shape `from`, if it has such a corner.
-std::optional<std::vector<int64_t>> cornerOf(const Shape& from, const Shape& to) {
+std::optional<std::vector<int64_t>> cornerOf(const Shape& from, const Shape& to, End kept) {
   std::vector<int64_t> positions{0};
   for (size_t axis = 0; axis < from.size(); ++axis) {
     if (to[axis] < 0 || to[axis] > from[axis]) return std::nullopt;
+    const int64_t first = kept == End::Front ? 0 : from[axis] - to[axis];
     std::vector<int64_t> longer;
     for (const int64_t outer : positions) {
-      for (int64_t i = 0; i < to[axis]; ++i) longer.push_back(outer * from[axis] + i);
+      for (int64_t i = 0; i < to[axis]; ++i) longer.push_back(outer * from[axis] + first + i);
     }
     positions = std::move(longer);
   }
   return positions;
 }
 
-std::optional<Array> cropped(const Array& array, const Shape& shape) {
-  const auto positions = cornerOf(array.shape, shape);
+std::optional<Array> cropped(const Array& array, const Shape& shape, End kept) {
+  const auto positions = cornerOf(array.shape, shape, kept);
   if (!positions) return std::nullopt;
   Array result(array.dtype, shape);
   const int64_t width = array.dtype.bytes();
@@ -63,7 +65,7 @@ Node keepMargins(Node view, Node resized) {
 }
 
 /// Fits the shape among the `sources` of a node to the new extent.
-void resize(Node node, std::vector<Node>& sources, int64_t from, int64_t to) {
+void resize(Node node, std::vector<Node>& sources, int64_t from, int64_t to, End kept) {
   if (node.is(Op::Pad) || node.is(Op::Window)) {
     sources[1] = keepMargins(node, sources[0]);
   } else if (node.is(Op::Reshape) || node.is(Op::Expand) || node.is(Op::Shrink)) {
@@ -72,16 +74,16 @@ void resize(Node node, std::vector<Node>& sources, int64_t from, int64_t to) {
     sources[0] = replaceExtent(sources[0], from, to);
   }
   if (!node.is(Op::Table)) return;
-  const std::vector<int64_t> kept =
-      cornerOf(evaluateShape(node[0], {}), evaluateShape(sources[0], {})).value();
+  const std::vector<int64_t> corner =
+      cornerOf(evaluateShape(node[0], {}), evaluateShape(sources[0], {}), kept).value();
   std::vector<Node> items;
-  for (const int64_t position : kept) items.push_back(node[1][position]);
+  for (const int64_t position : corner) items.push_back(node[1][position]);
   sources[1] = node.graph().tuple(items);
 }
 
 }  // namespace
 
-std::optional<Sample> withRoot(const Sample& sample, Node root) {
+std::optional<Sample> withRoot(const Sample& sample, Node root, End kept) {
   Sample result{.program = {.name = sample.program.name,
                             .graph = std::make_shared<Graph>(),
                             .settings = sample.program.settings,
@@ -96,7 +98,7 @@ std::optional<Sample> withRoot(const Sample& sample, Node root) {
     if (node.is(Op::DefineVar)) result.arguments.sizes.insert(*sample.arguments.sizes.find(node.name()));
     if (!node.is(Op::Param)) continue;
     const Array& whole = sample.arguments.inputs.find(node.name())->second;
-    std::optional<Array> array = cropped(whole, evaluateShape(node.shape(), sample.arguments.sizes));
+    std::optional<Array> array = cropped(whole, evaluateShape(node.shape(), sample.arguments.sizes), kept);
     if (!array) return std::nullopt;
     result.program.inputs.push_back({copy});
     result.arguments.inputs.emplace(node.name(), std::move(*array));
@@ -114,30 +116,35 @@ std::optional<Sample> withInputFor(const Sample& sample, Node tensor) {
   changed.program.root = graph.make(Op::Sink, kVoid, {tensor});
   Result<std::vector<Array>> values = interpret(changed.program, sample.arguments);
   if (!values) return std::nullopt;
+  // A file has only one NaN, and the reproducer must hold what was tested.
+  Array& array = values->front();
+  for (int64_t i = 0, size = array.size(); i < size; ++i) {
+    if (std::isnan(array.real(i))) array.setReal(i, std::numeric_limits<double>::quiet_NaN());
+  }
   const std::string name = graph.freshName("in");
-  changed.arguments.inputs.emplace(name, std::move(values->front()));
+  changed.arguments.inputs.emplace(name, std::move(array));
   const Node input = graph.make(Op::Param, tensor.dtype(), {tensor.shape()}, {.name = name});
   return withRoot(changed, substitute(sample.program.root, {{tensor, input}}));
 }
 
-std::optional<Sample> withExtent(const Sample& sample, int64_t from, int64_t to) {
+std::optional<Sample> withExtent(const Sample& sample, int64_t from, int64_t to, End kept) {
   const Node root = sample.program.root;
   NodeMap<Node> resized;
   for (const Node node : topologicalOrder(root)) {
     std::vector<Node> sources;
     for (const Node source : node.sources()) sources.push_back(resized[source]);
-    resize(node, sources, from, to);
+    resize(node, sources, from, to, kept);
     if (!checkNode(node.op(), node.dtype(), sources, node.arg())) return std::nullopt;
     const Node copy = node.graph().copy(node, sources);
     resized[node] = copy;
   }
-  return resized[root] == root ? std::nullopt : withRoot(sample, resized[root]);
+  return resized[root] == root ? std::nullopt : withRoot(sample, resized[root], kept);
 }
 
-std::optional<Sample> withSize(const Sample& sample, const std::string& name, int64_t value) {
+std::optional<Sample> withSize(const Sample& sample, const std::string& name, int64_t value, End kept) {
   Sample changed = sample;
   changed.arguments.sizes[name] = value;
-  return withRoot(changed, sample.program.root);
+  return withRoot(changed, sample.program.root, kept);
 }
 
 }  // namespace ks::edit

@@ -8,16 +8,19 @@
 
 namespace ks::edit {
 
+/// Which end of a shortened axis keeps its elements.
+enum class End : uint8_t { Front, Back };
+
 /// With another sink, and without the nodes, inputs and sizes that it does not need.
-std::optional<Sample> withRoot(const Sample& sample, Node root);
+std::optional<Sample> withRoot(const Sample& sample, Node root, End kept = End::Front);
 
 /// With a new input in the place of a tensor, which holds that tensor's values.
 std::optional<Sample> withInputFor(const Sample& sample, Node tensor);
 
-/// With `to` for every constant extent that is `from`. Inputs and tables lose the elements beyond it.
-std::optional<Sample> withExtent(const Sample& sample, int64_t from, int64_t to);
+/// With `to` for every constant extent that is `from`. Inputs and tables lose elements.
+std::optional<Sample> withExtent(const Sample& sample, int64_t from, int64_t to, End kept);
 
 /// With a lower value of a run-time size.
-std::optional<Sample> withSize(const Sample& sample, const std::string& name, int64_t value);
+std::optional<Sample> withSize(const Sample& sample, const std::string& name, int64_t value, End kept);
 
 }  // namespace ks::edit

@@ -31,7 +31,7 @@ std::optional<Reproducer> hunt(const std::string& rule) {
 
 TEST_CASE("a planted rule is found, shrunk and named") {
   for (const auto& [pass, rule] : std::to_array<std::pair<std::string, std::string>>({
-           {"simplify", "planted: add(x, 1) -> x   if is_int(x)"},
+           {"simplify", "planted: add(x, 1) -> x   if is_int(x) and not is_index(x)"},
            {"simplify", "planted: max(a, b) -> where(lt(a, b), b, a)   if is_float(a)"},
            {"decompose", "planted: idiv(a, b) -> tdiv(a, b)   if lo(b) > 0"},
            // These claim a freedom, and take more than it gives.
