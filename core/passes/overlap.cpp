@@ -32,6 +32,16 @@ std::vector<Node> storesOf(Node effect) {
   return stores;
 }
 
+/// Whether an effect is nothing but stores. One that was folded away leaves the barrier that it came after.
+bool onlyStores(Node effect) {
+  const auto holdsEffects = [](Node node) { return node.is(Op::End) || node.is(Op::Group); };
+  return std::ranges::all_of(topologicalOrder(effect, holdsEffects), [&](Node holder) {
+    return std::ranges::all_of(holder.sources(), [&](Node source) {
+      return holdsEffects(source) || source.is(Op::Store) || source.is(Op::Range);
+    });
+  });
+}
+
 bool writesTile(Node effect) {
   const std::vector<Node> stores = storesOf(effect);
   return !stores.empty() &&
@@ -132,7 +142,7 @@ class DoubleBuffer {
       });
     };
     return std::ranges::all_of(stores_, [&](Node store) { return copiedBy(store) && isSharedOut(store); }) &&
-           std::ranges::all_of(nodes_, isPlainUse);
+           std::ranges::all_of(nodes_, isPlainUse) && std::ranges::all_of(filled_.sources(), onlyStores);
   }
 
   [[nodiscard]] int64_t addedBytes() const {

@@ -138,7 +138,8 @@ def report(number: int, draft: Draft, finding: Finding, arguments: argparse.Name
 
 def try_kernel(number: int, arguments: argparse.Namespace) -> Counter[str]:
     draft = Writer(Random(f"{arguments.seed} {number}")).write(STATEMENTS)
-    options = ["--device", arguments.device] if number % LOWERED_ONE_IN == 0 else ["--step", "0"]
+    turn, place = divmod(number, LOWERED_ONE_IN)
+    options = ["--step", "0"] if place else ["--device", arguments.devices[turn % len(arguments.devices)]]
     counts = Counter(kernels=1)
     while draft.statements and counts["refusals"] < MOST_REFUSALS:
         finding = examine(draft, options)
@@ -172,7 +173,12 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no kernel after this long")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--device", default="interp", help=f"runs one kernel in {LOWERED_ONE_IN}, lowered")
+    parser.add_argument(
+        "--devices",
+        nargs="+",
+        default=["interp", "ptx-sim"],
+        help=f"take turns to run one kernel in {LOWERED_ONE_IN}, lowered",
+    )
     parser.add_argument("--out", type=Path, default=Path("fuzz-findings"), help="where reproducers go")
     parser.add_argument("--verbose", action="store_true", help="print the refusals that are allowed")
     arguments = parser.parse_args()
