@@ -13,7 +13,6 @@ std::vector<Rule> floatBitsRules();
 std::vector<Rule> integerRules();
 std::vector<Rule> bitRules();
 std::vector<Rule> threefryRules();
-std::vector<Rule> roundingRules();
 std::vector<Rule> remainderRules();
 std::vector<Rule> multiplyAddRules();
 std::vector<Rule> transcendentalRules();

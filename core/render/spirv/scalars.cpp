@@ -145,6 +145,7 @@ Value Scalars::elementwise(Node node, std::span<const Value> sources) {
   if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
   if (op == Op::Sqrt && a.dtype == kF32 && dialect_ == Dialect::Shader) return rootKeepingDenormals(a);
   if (op == Op::Round && a.dtype == kF64 && dialect_ == Dialect::Shader) return roundByAdding(a);
+  if (op == Op::Trunc && a.dtype == kF64 && dialect_ == Dialect::Shader) return truncByFloor(a);
 
   const std::optional<Value> result = fromTables(op, sources);
   ensure(result.has_value(), "the SPIR-V renderer knows every elementwise op that reaches it");
@@ -203,7 +204,12 @@ Value Scalars::roundByAdding(Value x) {
   const Value rounded = apply(Op::Sub, {apply(Op::Add, {size, whole}), whole});
   const Value withSign = select(apply(Op::Lt, {x, zero(kF64)}), apply(Op::Neg, {rounded}), rounded);
   const Value changes = apply(Op::And, {apply(Op::Lt, {zero(kF64), size}), apply(Op::Lt, {size, whole})});
-  return select(changes, withSign, apply(Op::Trunc, {x}));
+  return select(changes, withSign, apply(Op::Floor, {x}));
+}
+
+/// lavapipe's `Trunc` leaves an f64 above 2^24 as it is.
+Value Scalars::truncByFloor(Value x) {
+  return select(apply(Op::Lt, {x, zero(kF64)}), apply(Op::Ceil, {x}), apply(Op::Floor, {x}));
 }
 
 Value Scalars::orderBools(Op op, Value a, Value b) {

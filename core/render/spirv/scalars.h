@@ -58,6 +58,7 @@ class Scalars {
   Value resize(Value x, DType to);
   Value saturate(Value x, DType to);
   Value roundByAdding(Value x);
+  Value truncByFloor(Value x);
   Value rootKeepingDenormals(Value x);
   Value remainder(Node node, Value a, Value b);
   Value orderBools(Op op, Value a, Value b);
