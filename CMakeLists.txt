@@ -3,6 +3,7 @@ project(Kernelscope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KERNELSCOPE_LLVM "Build the CPU device and the asm and obj formats, which need LLVM" ON)
 option(KERNELSCOPE_WINDOW "Build the window, which needs Dear ImGui, GLFW and OpenGL" ON)
+option(KERNELSCOPE_Z3 "Let `rules --verify` prove rules, which needs Z3" ON)
 option(KERNELSCOPE_TESTS "Build the tests, which need Catch2" ON)
 set(KERNELSCOPE_SYSROOT "" CACHE PATH "An older glibc to link the programs against")
 

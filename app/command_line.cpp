@@ -146,7 +146,8 @@ class Parser {
     withCode(withFile(addSubcommand("bench", "Time a kernel", bench)));
     addSubcommand("devices", "List the devices, or try the one that --device names", devices);
     addSubcommand("passes", "List the passes", passes);
-    addSubcommand("rules", "List the rules", rules)->add_flag("--verify", invocation_.verify)->group("");
+    addSubcommand("rules", "List the rules", rules)
+        ->add_flag("--verify", invocation_.verify, "Test and prove each rule, and print counterexamples");
     addSubcommand("worker", "Serve a device on standard input and output", worker)
         ->add_option("DEVICE", invocation_.options.device, "cpu, or another that `devices` lists")
         ->type_name("");

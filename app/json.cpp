@@ -56,6 +56,23 @@ Json traceJson(const Lowering& lowering) {
   return steps;
 }
 
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json reportJson(const RuleReport& report) {
+  const auto names = [](std::span<const DType> dtypes) {
+    Json list = Json::array();
+    for (const DType dtype : dtypes) list.push_back(dtype.name());
+    return list;
+  };
+  return {{"ok", report.ok()},
+          {"counterexample", textOrNull(report.counterexample)},
+          {"verdict", name(report.verdict)},
+          {"proved", names(report.proved)},
+          {"tested", names(report.tested)},
+          {"cases", report.cases},
+          {"detail", report.detail}};
+}
+
 }  // namespace
 
 std::string runJson(const RunResult& run) {
@@ -134,7 +151,8 @@ std::string passesJson() {
   return line({{"passes", list}});
 }
 
-std::string rulesJson(std::span<const Rule> rules, const Settings& settings) {
+std::string rulesJson(std::span<const Rule> rules, const Settings& settings,
+                      const Verification* verification) {
   Json list = Json::array();
   for (const Rule& rule : rules) {
     list.push_back({{"name", rule.name},
@@ -144,8 +162,14 @@ std::string rulesJson(std::span<const Rule> rules, const Settings& settings) {
                     {"disabled", std::ranges::contains(settings.disabledRules, rule.name)},
                     {"text", rule.text},
                     {"comment", rule.comment}});
+    if (verification != nullptr) list.back().update(reportJson(verification->reports[list.size() - 1]));
   }
-  return line({{"rules", list}});
+  Json object{{"rules", list}};
+  if (verification == nullptr) return line(object);
+  object["ok"] = verification->ok();
+  object["prover"] = textOrNull(verification->prover);
+  object["why_no_prover"] = textOrNull(verification->whyNoProver);
+  return line(object);
 }
 
 }  // namespace ks::app

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "lab/ptxas.h"
+#include "lab/verify.h"
 #include "workspace/snapshot.h"
 
 namespace ks::app {
@@ -18,6 +19,7 @@ std::string emitJson(std::string_view format, const Branch& branch, std::optiona
                      std::span<const KernelResources> resources);
 std::string devicesJson(std::span<const DeviceInfo> devices);
 std::string passesJson();
-std::string rulesJson(std::span<const Rule> rules, const Settings& settings);
+std::string rulesJson(std::span<const Rule> rules, const Settings& settings,
+                      const Verification* verification);
 
 }  // namespace ks::app

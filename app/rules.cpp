@@ -2,17 +2,23 @@
 #include "app/subcommands.h"
 #include "workspace/compile.h"
 #include "workspace/listings.h"
+#include "workspace/verification_text.h"
 
 namespace ks::app {
 
 Result<Exit> rules(const Invocation& invocation) {
-  if (invocation.verify) return fail("`rules --verify` is not implemented yet");
   const Result<Settings> settings = withOptions({}, invocation.options);
   KS_TRY(settings);
   KS_TRY(checkRules(*settings));
   const Result<std::vector<Rule>> all = listRules(*settings);
   KS_TRY(all);
-  return writeResult(invocation.json ? rulesJson(*all, *settings) : rulesText(*all, *settings));
+  if (!invocation.verify)
+    return writeResult(invocation.json ? rulesJson(*all, *settings, nullptr) : rulesText(*all, *settings));
+
+  const Verification verification = verifyRules(*all, *all, *settings);
+  KS_TRY(writeResult(invocation.json ? rulesJson(*all, *settings, &verification)
+                                     : verificationText(*all, verification)));
+  return verification.ok() ? Exit::Done : Exit::CheckFailed;
 }
 
 }  // namespace ks::app

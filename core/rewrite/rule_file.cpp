@@ -4,8 +4,7 @@
 
 #include <fmt/ranges.h>
 
-#include "rewrite/language/pattern.h"
-#include "rewrite/language/replacement.h"
+#include "rewrite/language/body.h"
 
 extern "C" const TSLanguage* tree_sitter_rules();
 
@@ -13,61 +12,6 @@ namespace ks {
 namespace {
 
 using namespace language;  // NOLINT(*-using-namespace): this file puts that namespace's parts together
-
-/// One of the parts of a condition that `and` joins.
-struct Clause {
-  Formula formula;
-  std::string reason;
-};
-
-/// What a rule's function holds on to.
-struct RuleBody {
-  Pattern pattern;
-  Replacement replacement;
-  std::vector<Clause> clauses;
-
-  [[nodiscard]] Rewrite finish(const Match& match, const Settings& settings) const {
-    for (const Clause& clause : clauses) {
-      if (clause.formula.evaluate(match, settings) != Int128{1}) return decline(clause.reason);
-    }
-    const Node node = match[0];
-    const Rewrite result = replacement.build(match, settings, node.dtype());
-    if (!result) return result;
-    if (result->dtype() != node.dtype()) return decline("the result would have another dtype");
-    if (result->shape() != node.shape()) return decline("the result would have another shape");
-    if (*result == node) return decline("the result is the node itself");
-    return result;
-  }
-};
-
-Result<std::vector<Clause>> readClauses(SyntaxNode condition, const Variables& variables) {
-  std::vector<Clause> clauses;
-  std::vector<SyntaxNode> pending;
-  if (condition) pending.push_back(condition);
-  while (!pending.empty()) {
-    const SyntaxNode term = withoutBrackets(pending.back());
-    pending.pop_back();
-    if (term.field("operator").is("and")) {
-      const std::vector<SyntaxNode> sides = term.fields("argument");
-      pending.insert(pending.end(), sides.rbegin(), sides.rend());
-      continue;
-    }
-    Result<Formula> formula = Formula::read(term, Formula::Type::Truth, variables);
-    if (!formula) return std::unexpected(formula.error());
-    clauses.push_back({std::move(*formula), fmt::format("`{}` does not hold", oneLine(term))});
-  }
-  return clauses;
-}
-
-Result<RuleBody> readBody(SyntaxNode rule) {
-  Result<Pattern> pattern = Pattern::read(rule.field("pattern"));
-  if (!pattern) return std::unexpected(pattern.error());
-  Result<Replacement> replacement = Replacement::read(rule.field("result"), pattern->variables());
-  if (!replacement) return std::unexpected(replacement.error());
-  Result<std::vector<Clause>> clauses = readClauses(rule.field("condition"), pattern->variables());
-  if (!clauses) return std::unexpected(clauses.error());
-  return RuleBody{std::move(*pattern), std::move(*replacement), std::move(*clauses)};
-}
 
 Result<> readFlag(SyntaxNode flag, Rule& rule) {
   if (flag.text() == "required") {
@@ -113,16 +57,14 @@ Result<Rule> readRule(SyntaxNode syntax, std::string pass) {
       .pass = std::move(pass),
       .definition = fmt::format("{}:{}", syntax.file().name, ts_node_start_point(syntax.raw()).row + 1)};
   for (const SyntaxNode flag : syntax.fields("flag")) KS_TRY(readFlag(flag, rule));
-  Result<RuleBody> body = readBody(syntax);
+  Result<RuleBody> body = RuleBody::read(syntax);
   if (!body) return std::unexpected(body.error());
   rule.text = fmt::format("{} -> {}", oneLine(syntax.field("pattern")), oneLine(syntax.field("result")));
   if (const SyntaxNode condition = syntax.field("condition")) rule.text += " if " + oneLine(condition);
   rule.ops = {body->pattern.op()};
   // Shared, so that a reason stays where it is when the rule is copied or moved.
-  rule.apply = [kept = std::make_shared<const RuleBody>(std::move(*body))](Node node,
-                                                                           const Settings& settings) {
-    return kept->pattern.rewrite(node, [&](const Match& match) { return kept->finish(match, settings); });
-  };
+  rule.apply = [kept = std::make_shared<const RuleBody>(std::move(*body))](
+                   Node node, const Settings& settings) { return kept->apply(node, settings); };
   return rule;
 }
 

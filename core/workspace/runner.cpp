@@ -68,7 +68,25 @@ Result<RunTime> measureTime(Device& device, const RunJob& job, const Sizes& size
                  .gigabytes = work.gigabytesPerSecond(timing->medianMs)};
 }
 
-RunCheck summarize(const Comparison& comparison) {
+/// A negative index has been counted from the end by the time that it is seen, so its own value is lost.
+std::string straysText(const Strays& strays, const RunJob& job) {
+  std::string text;
+  if (const std::vector<Span> spans = job.start.graph->origins().spansOf(strays.access); !spans.empty()) {
+    const Place place = locate(job.document->file, spans.front());
+    text = fmt::format("{}:{}:{}: ", place.file, place.line, place.column);
+  }
+  const std::string index =
+      strays.index < 0 ? fmt::format("an index {} before the start", -static_cast<uint64_t>(strays.index))
+                       : fmt::format("the index {}", strays.index);
+  return text +
+         fmt::format("{} is out of range for a length of {} ({} in all)", index, strays.length, strays.count);
+}
+
+RunCheck summarize(const Comparison& comparison, const RunJob& job) {
+  if (comparison.strays.count > 0) {
+    const std::string also = comparison.ok ? "" : ", and " + comparison.message;
+    return {.ok = false, .summary = straysText(comparison.strays, job) + also};
+  }
   if (!comparison.ok) return {.ok = false, .summary = comparison.message};
   if (comparison.worstError == 0) return {.ok = true, .summary = "equal to the reference"};
   return {.ok = true, .summary = fmt::format("within {:.1e} of the reference", comparison.worstError)};
@@ -154,7 +172,7 @@ Result<> Runner::carryOut(const RunJob& job, const std::stop_token& stop, const 
   progress(result);
   const Result<Comparison> comparison = check(job.start, *arguments, *result.outputs, stop);
   KS_TRY(comparison);
-  result.check = summarize(*comparison);
+  result.check = summarize(*comparison, job);
   return {};
 }
 

@@ -105,6 +105,31 @@ def a_wrong_rule_fails_the_check_until_it_is_disabled() -> None:
     assert (rules["mul_one"]["pass"], rules["mul_one"]["exact"]) == ("simplify", True)
 
 
+def verify_prints_a_counterexample_for_the_wrong_rule_alone() -> None:
+    Path("wrong.rules").write_text("my_idea: sub(x, x) -> 0")
+    rules = report("rules --verify --rules wrong.rules", 1)["rules"]
+    assert [rule["name"] for rule in rules if not rule["ok"] or rule["counterexample"]] == ["my_idea"]
+    assert "x = inf : f32" in rules[-1]["counterexample"]
+    typed = ":rules wrong.rules\n:rules --verify my_idea\n"
+    assert "counterexample: x = inf : f32" in kernelscope("repl", 2, typed).stdout
+
+
+def check_reports_an_index_from_data_with_its_place() -> None:
+    signature = "import kernelscope as ks\ndef pick(x: f32[5], at: i32[3] = [1, 7, -9]):\n"
+    loop = "    y = x[:3] * 0\n    for i in ks.loop(3):\n        if at[i] != {}:\n            {}\n    return y\n"
+    bodies = {
+        "    return x[at]\n": "pick.py:3:12: the index 7 is out of range for a length of 5 (2 in all)",
+        loop.format(0, "y[i] = x[at[i]]"): "pick.py:6:20: the index 7 is out of range for a length of 5 (2 in all)",
+        loop.format(7, "y[at[i]] = 1"): "an index 6 before the start is out of range for a length of 3 (1 in all)",
+    }
+    np.save("inside.npy", np.array([0, 2, -3], np.int32))
+    for body, message in bodies.items():
+        Path("pick.py").write_text(signature + body)
+        said = report("run pick.py --check --device interp", 1)["check"]["message"]
+        assert said.startswith("pick.py:") and said.endswith(message), said
+        assert report("run pick.py --check --device interp --in at=inside.npy")["check"]["ok"]
+
+
 def lower_prints_a_graph_that_every_command_takes() -> None:
     lowering = report("lower sample.py")
     names = [each["name"] for each in report("passes")["passes"]]
@@ -155,6 +180,8 @@ if __name__ == "__main__":
         run_writes_numpys_result_at_any_step,
         run_takes_tuples_and_run_time_sizes,
         a_wrong_rule_fails_the_check_until_it_is_disabled,
+        verify_prints_a_counterexample_for_the_wrong_rule_alone,
+        check_reports_an_index_from_data_with_its_place,
         lower_prints_a_graph_that_every_command_takes,
         the_format_implies_a_target,
         bench_says_what_it_timed,

@@ -1,1 +1,1 @@
-ks_test(rewrite USES ks_rewrite)
+ks_test(rewrite USES ks_lab)

@@ -100,6 +100,11 @@ TEST_CASE("patterns bind variables, and try both orders of commutative ops") {
 
 TEST_CASE("results take their dtypes from their siblings or the matched node") {
   checkAll({
+      {"log(a) -> log2(a)", "log(%x)", "log2(x) : f32"},
+      {"log(a) -> log2(abs(a))", "log(%x)", "log2(abs(x)) : f32"},
+      {"not(a) -> bit_insert(a, 5, 0, 8)", "not(%k)", "bit_insert(k, 5, 0, 8) : i32"},
+      {"abs(a) -> dot4(cast(a, u32), 1, a)", "abs(%k)", "dot4(u32(k), 1, k) : i32"},
+      {"neg(a) -> insert(a, 1, extract(a, 0))", "neg(%v)", "insert(x, 1, extract(x, 0)) : f32x4"},
       {"add(mul(a, b), c) -> mulacc(a, b, c)", "add(%x, %xy)", "mulacc(x, y, x) : f32"},
       {"neg(a) -> mul(-1, a)", "neg(%v)", "-1.0 * x : f32x4"},
       {"neg(a) -> mul(a, 0.1)", "neg(%x)", "x * 0.1 : f32"},

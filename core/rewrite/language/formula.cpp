@@ -86,7 +86,7 @@ Value quotient(In in) {
 Value hasFma(In in) { return in.settings->target ? in.settings->target->hasFma : hostTarget().hasFma; }
 
 /// `log2(n)` reads the constant n through this.
-constexpr Function kConstantValue{"", 1, Matched, Number, [](In in) { return constantValue(in.x); }};
+constexpr Function kConstantValue{"value", 1, Matched, Number, [](In in) { return constantValue(in.x); }};
 
 // clang-format off
 constexpr auto kFunctions = std::to_array<Function>({
@@ -214,6 +214,8 @@ Result<> Formula::addArgument(SyntaxNode term, const Variables& variables, int d
   return read(term, function_->takes == Truths ? Truth : Number, variables, depth)
       .transform([&](Formula operand) { operands_.push_back(std::move(operand)); });
 }
+
+std::string_view Formula::name() const { return function_ != nullptr ? function_->name : ""; }
 
 Value Formula::evaluate(const Match& match, const Settings& settings) const {
   if (function_ == nullptr) return number_;

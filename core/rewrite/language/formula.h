@@ -19,6 +19,12 @@ class Formula {
   /// A truth is 0 or 1. None stands for "unknown": the bounds of a float, an overflow, a division by 0.
   [[nodiscard]] std::optional<Int128> evaluate(const Match& match, const Settings& settings) const;
 
+  /// The function or operator as it is written. Empty for a number, and `value` where `log2` reads a
+  /// constant.
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::span<const size_t> variables() const { return nodes_; }
+  [[nodiscard]] std::span<const Formula> operands() const { return operands_; }
+
  private:
   static Result<Formula> readLeaf(SyntaxNode term, Type type);
   Result<> addArgument(SyntaxNode term, const Variables& variables, int depth);

@@ -8,21 +8,6 @@ namespace ks::language {
 
 class Pattern {
  public:
-  static Result<Pattern> read(SyntaxNode term);
-
-  [[nodiscard]] Op op() const { return parts_[0].op; }
-  [[nodiscard]] const Variables& variables() const { return variables_; }
-
-  /// Calls `finish(match)` for each way in which the pattern fits `node`, until one gives a node. If none
-  /// does, the reason is that of the attempt that came furthest.
-  template <typename Finish>
-  [[nodiscard]] Rewrite rewrite(Node node, const Finish& finish) const {
-    Search search{.match = {node}};
-    if (const Node result = searchFrom(0, search, finish)) return result;
-    return decline(search.reason);
-  }
-
- private:
   struct Part {
     enum class Kind : uint8_t { Anything, Repeat, Number, Call };
 
@@ -37,6 +22,23 @@ class Pattern {
     std::string reason;           ///< Why the rule declines if this part does not fit.
   };
 
+  static Result<Pattern> read(SyntaxNode term);
+
+  [[nodiscard]] Op op() const { return parts_[0].op; }
+  /// A call comes before its arguments.
+  [[nodiscard]] std::span<const Part> parts() const { return parts_; }
+  [[nodiscard]] const Variables& variables() const { return variables_; }
+
+  /// Calls `finish(match)` for each way in which the pattern fits `node`, until one gives a node. If none
+  /// does, the reason is that of the attempt that came furthest.
+  template <typename Finish>
+  [[nodiscard]] Rewrite rewrite(Node node, const Finish& finish) const {
+    Search search{.match = {node}};
+    if (const Node result = searchFrom(0, search, finish)) return result;
+    return decline(search.reason);
+  }
+
+ private:
   struct Search {
     Match match;
     size_t furthest = 0;
@@ -71,7 +73,7 @@ class Pattern {
     return result ? *result : search.fail(position, result.error().reason);
   }
 
-  std::vector<Part> parts_;  ///< A call comes before its arguments.
+  std::vector<Part> parts_;
   Variables variables_;
 };
 

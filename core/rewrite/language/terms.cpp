@@ -8,14 +8,17 @@ namespace ks::language {
 namespace {
 
 /// The others have shapes, names or effects, which a rule has no words for.
-bool isAllowed(Op op) { return isElementwise(op) || op == Op::Splat || op == Op::Ramp; }
+bool isAllowed(Op op) {
+  return isElementwise(op) || op == Op::Splat || op == Op::Ramp || op == Op::Extract || op == Op::Insert;
+}
 
 Result<Op> readOp(SyntaxNode name) {
   const std::optional<Op> op = parseOp(name.text());
   if (op && isAllowed(*op)) return *op;
   if (op) {
-    return name.fail(fmt::format("a rule cannot use the op '{}'", name.text()),
-                     "rules use the elementwise ops, splat and ramp; a variable matches any other node");
+    return name.fail(
+        fmt::format("a rule cannot use the op '{}'", name.text()),
+        "rules use the elementwise ops, splat, ramp, extract and insert; a variable matches any other node");
   }
   std::vector<std::string> names;
   for (const OpInfo& row : allOps()) {

@@ -14,6 +14,7 @@
 #include "workspace/repl/handlers.h"
 #include "workspace/repl/repl.h"
 #include "workspace/targets.h"
+#include "workspace/verification_text.h"
 #include "workspace/words.h"
 
 namespace ks::handlers {
@@ -67,6 +68,21 @@ std::string targetName(const Snapshot& snapshot) {
   const Result<Target> target =
       chosenTarget(snapshot.compilation ? snapshot.compilation->start : Program{}, snapshot.options);
   return target ? target->name : "none";
+}
+
+/// The rule with that name, or all of them.
+Result<> verifyAndSay(const ReplCall& call, std::string_view name, std::span<const Rule> all,
+                      const Settings& settings) {
+  const auto named = std::ranges::find(all, name, &Rule::name);
+  if (!name.empty() && named == all.end()) {
+    std::vector<std::string> names;
+    for (const Rule& rule : all) names.push_back(rule.name);
+    return failUnknown("rule", name, names);
+  }
+  const std::span<const Rule> chosen = name.empty() ? all : std::span(named, 1);
+  const Verification verification = verifyRules(all, chosen, settings);
+  KS_TRY(say(call, verificationText(chosen, verification)));
+  return verification.ok() ? Result<>() : fail("a rule has a counterexample");
 }
 
 }  // namespace
@@ -202,7 +218,9 @@ Result<> schedule(const ReplCall& call) {
 }
 
 Result<> rules(const ReplCall& call) {
-  if (!call.argument.empty()) {
+  constexpr std::string_view kVerify = "--verify";
+  const bool verifies = call.argument.starts_with(kVerify);
+  if (!call.argument.empty() && !verifies) {
     const std::string path = pathOf(call.argument);
     // Dropping a file that was added before makes the workspace read it again.
     KS_TRY(change(call, [&](Options& options) { std::erase(options.ruleFiles, path); }));
@@ -212,6 +230,7 @@ Result<> rules(const ReplCall& call) {
   KS_TRY(settings);
   const Result<std::vector<Rule>> all = listRules(*settings);
   KS_TRY(all);
+  if (verifies) return verifyAndSay(call, trim(call.argument.substr(kVerify.size())), *all, *settings);
   return say(call, rulesText(*all, *settings));
 }
 

@@ -66,7 +66,7 @@ constexpr auto kCommands = std::to_array<ReplCommand>({
   {"device",    "[NAME]",          "Choose where kernels run",                          h::device,   c::devices},
   {"target",    "[NAME|default]",  "Choose what code is generated for",                 h::target,   c::targets},
   {"schedule",  "[TEXT|default]",  "Show the schedule, or set it",                      h::schedule},
-  {"rules",     "[PATH]",          "List the rules, or add those of a file",            h::rules,    c::paths},
+  {"rules",     "[PATH|--verify [RULE]]", "List the rules, add those of a file, or verify them", h::rules,    c::paths},
   {"disable",   "RULE",            "Turn a rule off",                                   h::disable,  c::rules},
   {"enable",    "RULE",            "Turn it on again",                                  h::enable,   c::disabledRules},
   {"fast-math", "[on|off]",        "Allow rules that change results beyond rounding",   h::fastMath},

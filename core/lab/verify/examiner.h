@@ -1,0 +1,10 @@
+/// Verifies one rule: finds nodes that make it fire, tries the results, and asks for proofs.
+#pragma once
+
+#include "lab/verify.h"
+
+namespace ks::verifier {
+
+RuleReport examine(const Rule& rule, std::span<const Rule> all, const Settings& settings, bool canProve);
+
+}  // namespace ks::verifier

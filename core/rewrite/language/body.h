@@ -1,0 +1,29 @@
+/// What follows a rule's name: its pattern, its result and its condition.
+#pragma once
+
+#include "rewrite/language/pattern.h"
+#include "rewrite/language/replacement.h"
+
+namespace ks::language {
+
+/// One of the parts of a condition that `and` joins.
+struct Clause {
+  Formula formula;
+  std::string reason;
+};
+
+struct RuleBody {
+  static Result<RuleBody> read(SyntaxNode rule);
+  /// From a text like `Rule::text`.
+  static Result<RuleBody> parse(std::string_view text);
+
+  [[nodiscard]] Rewrite apply(Node node, const Settings& settings) const;
+  /// Whether a result may take the place of the matched node.
+  static Rewrite fitted(Node node, Rewrite result);
+
+  Pattern pattern;
+  Replacement replacement;
+  std::vector<Clause> clauses;
+};
+
+}  // namespace ks::language
