@@ -56,7 +56,8 @@ FloatFormat formatOf(Scalar type) {
 uint64_t encodeFloat(Scalar type, double value) {
   if (type == Scalar::F64) return std::bit_cast<uint64_t>(value);
   if (type == Scalar::F32) return std::bit_cast<uint32_t>(static_cast<float>(value));
-  if (type == Scalar::BF16) value = static_cast<float>(value);
+  // NumPy rounds an f64 straight to f16, and ml_dtypes goes through f32 to its types.
+  if (type != Scalar::F16) value = static_cast<float>(value);
   const FloatFormat format = formatOf(type);
   return (std::signbit(value) ? signBit(format) : 0) | encodeMagnitude(format, std::abs(value));
 }

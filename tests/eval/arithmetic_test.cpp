@@ -127,6 +127,7 @@ std::vector<Case> cases() {
     {MulAcc, F16, {1 + 0x1p-10, 1 + 0x1p-10, -1 - 0x1p-9}, 0x1p-20},
     // Just above a tie, which NumPy sees for an f16, and ml_dtypes loses on the way through f32.
     {Cast, F64, {1 + 0x1p-11 + 0x1p-40}, 1 + 0x1p-10, F16}, {Cast, F64, {1 + 0x1p-8 + 0x1p-40}, 1, BF16},
+    {Cast, F64, {1 + 0x1p-4 + 0x1p-40}, 1, F8E4M3}, {Cast, F64, {1 + 0x1p-3 + 0x1p-40}, 1, F8E5M2},
     {Cast, F32, {464}, 448, F8E4M3}, {Cast, F32, {465}, kNaN, F8E4M3}, {Cast, I32, {65520}, kInf, F16},
     {Cast, F16, {-300.5}, -128, I8}, {Cast, F16, {kNaN}, true, Bool}, {Cast, F16, {1.375}, 1.5, F8E5M2},
     {Cast, BF16, {0x1p100}, 0x1p100, F64}, {Bitcast, F16, {1}, 0x3C00, U16}, {Bitcast, U8, {0x7E}, 448, F8E4M3},

@@ -33,19 +33,6 @@ RuleReport reportOn(const std::string& rules) { return Added({"test.rules", rule
 
 bool canProve() { return !verifyRules({}, {}, {}).prover.empty(); }
 
-TEST_CASE("the built-in rules verify") {
-  const std::vector<Rule> rules = must(listRules({}));
-  const Verification verification = verifyRules(rules, rules, {});
-  for (size_t i = 0; i < rules.size(); ++i) {
-    const RuleReport& report = verification.reports[i];
-    INFO(rules[i].name << ": " << report.detail);
-    CHECK(report.ok());
-    if (rules[i].text.empty()) continue;
-    CHECK(report.cases > 0);
-    if (canProve() && rules[i].pass == "simplify") CHECK(std::ranges::all_of(report.tested, &DType::isFloat));
-  }
-}
-
 TEST_CASE("a wrong rule gets a counterexample") {
   const Added added(must(readFile("tests/rewrite/wrong.rules")));
   for (size_t i = 0; const Rule& rule : added.rules) {

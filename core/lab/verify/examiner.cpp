@@ -105,7 +105,8 @@ class Examiner {
       if (fired) fired_.insert(subject.label());
       if (fired || isText()) toProve.push_back(dtypes);
     }
-    // From the narrowest on, so that wider ones need not be tried once a proof is too hard.
+    // From the narrowest on, so that wider ones need not be tried once a proof is too hard. A short rule gets
+    // a second chance with the other sign.
     const auto bits = [](const DTypes& dtypes) { return std::ranges::max(dtypes, {}, &DType::bits).bits(); };
     std::ranges::stable_sort(toProve, {}, bits);
     std::array<bool, 2> tooHard{};
@@ -113,7 +114,7 @@ class Examiner {
       if (!report_.ok()) return;
       Subject subject{body, form, dtypes};
       if (!isText() && unproved_.contains(subject.label())) continue;
-      bool& givenUp = tooHard[dtypes.back().isSigned() ? 1 : 0];
+      bool& givenUp = tooHard[isText() && dtypes.back().isSigned() ? 1 : 0];
       const bool tries = prover_ && (!givenUp || dtypes.back().isIndex());
       const Proof::State state = tries ? prove(subject) : Proof::State::TooHard;
       givenUp = givenUp || state == Proof::State::TooHard;

@@ -21,7 +21,9 @@ class LoadedZ3 final : public Z3 {
   LoadedZ3& operator=(const LoadedZ3&) = delete;
   ~LoadedZ3() override { KS_Z3(Z3_del_context)(context_); }
 
-  [[nodiscard]] std::string version() const override { return KS_Z3(Z3_get_full_version)(); }
+  [[nodiscard]] std::string version() const override {
+    return fmt::format("Z3 {}", KS_Z3(Z3_get_full_version)());
+  }
   std::string run(const std::string& commands) override {
     return KS_Z3(Z3_eval_smtlib2_string)(context_, commands.c_str());
   }

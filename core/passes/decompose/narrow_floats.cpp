@@ -36,8 +36,8 @@ Rewrite castThroughF32(Node node) {
     return decline("neither side is a narrow float");
   if (from == to) return node[0];
   if (from == Scalar::F32 || to == Scalar::F32) return decline("one side is f32 already");
-  // An integer that an f32 cannot hold overflows f16 and fp8 anyway, and bf16 is defined to round twice.
-  const Node x = from == Scalar::F64 && to != Scalar::BF16 ? roundedToOdd(node[0]) : node[0];
+  // An integer that an f32 cannot hold overflows f16 anyway, and bf16 and fp8 are defined to round twice.
+  const Node x = from == Scalar::F64 && to == Scalar::F16 ? roundedToOdd(node[0]) : node[0];
   return cast(cast(x, Scalar::F32), to);
 }
 
@@ -90,10 +90,11 @@ std::vector<Rule> narrowFloatRules() {
        "A value that the narrow float holds exactly need not be rounded to it.",
        {Op::Cast},
        always(dropNeedlessRounding)},
-      requiredRule("cast_through_f32",
-                   "A narrow float meets other dtypes by way of f32. An f64 is first rounded to odd, so that "
-                   "two roundings give what one would.",
-                   {Op::Cast}, always(castThroughF32)),
+      requiredRule(
+          "cast_through_f32",
+          "A narrow float meets other dtypes by way of f32. For f16 an f64 is first rounded to odd, so that "
+          "two roundings give what one would.",
+          {Op::Cast}, always(castThroughF32)),
   };
 }
 
