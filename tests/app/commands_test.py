@@ -105,11 +105,16 @@ def a_wrong_rule_fails_the_check_until_it_is_disabled() -> None:
     assert (rules["mul_one"]["pass"], rules["mul_one"]["exact"]) == ("simplify", True)
 
 
-def verify_prints_a_counterexample_for_the_wrong_rule_alone() -> None:
+def verify_finds_a_wrong_rule_and_clears_the_built_in_ones() -> None:
     Path("wrong.rules").write_text("my_idea: sub(x, x) -> 0")
-    rules = report("rules --verify --rules wrong.rules", 1)["rules"]
+    result = report("rules --verify --rules wrong.rules", 1)
+    rules = result["rules"]
     assert [rule["name"] for rule in rules if not rule["ok"] or rule["counterexample"]] == ["my_idea"]
     assert "x = inf : f32" in rules[-1]["counterexample"]
+    for rule in rules[:-1]:
+        assert rule["cases"] > 0 or not rule["text"], f"{rule['name']} never fired"
+        if result["prover"] and rule["text"] and "pow(" not in rule["text"]:
+            assert all("f" in dtype for dtype in rule["tested"]), f"{rule['name']}: {rule['detail']}"
     typed = ":rules wrong.rules\n:rules --verify my_idea\n"
     assert "counterexample: x = inf : f32" in kernelscope("repl", 2, typed).stdout
 
@@ -180,7 +185,7 @@ if __name__ == "__main__":
         run_writes_numpys_result_at_any_step,
         run_takes_tuples_and_run_time_sizes,
         a_wrong_rule_fails_the_check_until_it_is_disabled,
-        verify_prints_a_counterexample_for_the_wrong_rule_alone,
+        verify_finds_a_wrong_rule_and_clears_the_built_in_ones,
         check_reports_an_index_from_data_with_its_place,
         lower_prints_a_graph_that_every_command_takes,
         the_format_implies_a_target,

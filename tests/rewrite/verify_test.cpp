@@ -1,8 +1,4 @@
-// `rules --verify`: the built-in rules are clean, wrong ones are caught, and each verdict means what it says.
-#include "lab/verify.h"
-
-#include <algorithm>
-
+// `rules --verify` catches wrong rules, and each verdict means what it says. tests/app runs it on ours.
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "ir/build.h"
