@@ -36,6 +36,7 @@ std::string detailOf(const RuleReport& report, const std::string& standard) {
   if (!report.proved.empty()) parts.push_back("proved for " + dtypesText(report.proved));
   if (!report.tested.empty()) parts.push_back("only tested on " + dtypesText(report.tested));
   parts.push_back(fmt::format("{} cases {}", report.cases, standard));
+  if (!report.warning.empty()) parts.push_back("warning: " + report.warning);
   return fmt::to_string(fmt::join(parts, "; "));
 }
 

@@ -31,6 +31,7 @@ struct RuleReport {
   std::string detail;         ///< All this in words.
   /// The values for which the rule is wrong, or a node on which it never ends. Empty if it is `ok`.
   std::string counterexample;
+  std::string warning;  ///< A loop that only index arithmetic meets.
 };
 
 struct Verification {

@@ -1,4 +1,6 @@
 // `rules --verify` catches wrong rules, and each verdict means what it says. tests/app runs it on ours.
+#include "lab/verify.h"
+
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "ir/build.h"
@@ -72,6 +74,13 @@ TEST_CASE("rules that loop are named, and their bystanders are not") {
   CHECK(reports[1].verdict == Verdict::Loops);
   CHECK(reports[2].ok());
   CHECK_THAT(reports[3].counterexample, ContainsSubstring("count"));
+}
+
+TEST_CASE("a loop with the canonical form of indices is a warning") {
+  const RuleReport report = reportOn("twice: mul(x, 2) -> add(x, x)");
+  CHECK(report.ok());
+  CHECK_THAT(report.detail,
+             ContainsSubstring("index: these rules keep rewriting for ever: canonical_index, twice"));
 }
 
 TEST_CASE("a rule that never fires is said to") {

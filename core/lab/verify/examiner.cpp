@@ -28,8 +28,10 @@ struct Subject {
   const DTypes& dtypes;
   Bench bench;
 
-  /// The dtype that a report files it under: that of the last operand.
-  [[nodiscard]] Scalar label() const { return dtypes.back().scalar; }
+  /// The dtype that a report files it under: that of the last operand, unless that names a lane.
+  [[nodiscard]] Scalar label() const {
+    return (body.pattern.op() == Op::Extract ? dtypes.front() : dtypes.back()).scalar;
+  }
 };
 
 /// Bounds near those of the other leaves, and near special values, are where conditions go wrong.
@@ -158,15 +160,24 @@ class Examiner {
       standards_.insert(trial.standard);
       report_.cases += outcome.compared;
       if (!outcome.counterexample.empty()) return fail(Verdict::Wrong, std::move(outcome.counterexample));
-      if (!isText()) continue;
-      if (const Result<> ends =
-              surroundings_.checkEnds(subject.bench.storing({&instance->match[0], 1}), *settings);
-          !ends) {
-        return fail(Verdict::Loops,
-                    fmt::format("{} : {}: {}", subject.form, after.dtype().name(), ends.error().message));
-      }
+      if (isText()) lookForLoops(subject, instance->node(), *settings);
     }
     return !firings.empty();
+  }
+
+  /// Indices have a canonical form, which undoes much algebra that is right. A loop with that is only a
+  /// warning.
+  void lookForLoops(const Subject& subject, Node node, const Settings& settings) {
+    const Program program = subject.bench.storing({&node, 1});
+    const bool hasIndex = std::ranges::any_of(subject.dtypes, &DType::isIndex);
+    const auto text = [&](const std::string& loop) {
+      return fmt::format("{} : {}: {}", subject.form, node.dtype().name(), loop);
+    };
+    if (const auto loop = surroundings_.findLoop(program, settings, hasIndex))
+      fail(Verdict::Loops, text(*loop));
+    if (!hasIndex || !report_.ok() || !report_.warning.empty()) return;
+    if (const auto loop = surroundings_.findLoop(program, settings, false))
+      report_.warning = text(*loop) + "; add `not is_index(...)` to its condition";
   }
 
   [[nodiscard]] Standard standardFor(const Settings& settings) const {

@@ -291,7 +291,9 @@ Proof Prover::decide(const Claim& claim) {
     return {State::Unsayable};
 
   std::array theories{Theory::BitVectors, Theory::Integers};
-  if (divides(before) || divides(claim.after) || (before.dtype().isIndex() && !isBitwise(before.op())))
+  const auto hasPower = [](const Clause& clause) { return clause.formula.name() == "is_power_of_two"; };
+  if (divides(before) || divides(claim.after) || std::ranges::any_of(claim.clauses, hasPower) ||
+      (before.dtype().isIndex() && !isBitwise(before.op())))
     std::ranges::reverse(theories);
   State state = State::Unsayable;
   for (const Theory theory : theories) {

@@ -92,8 +92,8 @@ Term Script::apply(Op op, const std::vector<Term>& sources) {
     if (op == Op::And || op == Op::Or) return apply(op == Op::And ? Op::Min : Op::Max, sources);
     if (op == Op::Xor) return apply(Op::Ne, sources);
   }
-  const bool dividesByPower = op >= Op::IDiv && op <= Op::TMod && sources[1].isPowerOfTwo;
-  if (theory_ == Theory::Integers && (dividesByPower || op == Op::Shr || op == Op::And))
+  const bool takesPower = (op == Op::Mul || (op >= Op::IDiv && op <= Op::TMod)) && sources[1].isPowerOfTwo;
+  if (theory_ == Theory::Integers && (takesPower || op == Op::Shl || op == Op::Shr || op == Op::And))
     return byExponents(op, x, sources[1]);
   if (op == Op::Sign)
     return apply(Op::Max, {apply(Op::Min, {x, number(1, sort)}), number(sort.isSigned ? -1 : 0, sort)});
@@ -112,17 +112,19 @@ Term Script::apply(Op op, const std::vector<Term>& sources) {
   return result;
 }
 
-/// A division by a power of two, a shift to the right or a mask of low bits, as one division by a constant
-/// for each exponent, which keeps it linear. With any other second source the result is left open.
+/// A product or a division with a power of two, a shift or a mask of low bits, as one op with a constant for
+/// each exponent, which keeps it linear. With any other second source the result is left open.
 Term Script::byExponents(Op op, const Term& x, const Term& y) {
   isExact_ = false;
   const Sort sort = x.sort;
-  const Op division = op == Op::Shr ? Op::IDiv : (op == Op::And ? Op::Mod : op);
+  const bool shifts = op == Op::Shl || op == Op::Shr;
+  Op linear = op == Op::And ? Op::Mod : op;
+  if (shifts) linear = op == Op::Shl ? Op::Mul : Op::IDiv;
   Term result = variable(fmt::format("open{}", terms_++), sort);
   for (int exponent = 0; exponent < sort.bits - (sort.isSigned ? 1 : 0); ++exponent) {
     const Int128 power = Int128{1} << exponent;
-    const Term key = number(op == Op::Shr ? exponent : power - (op == Op::And ? 1 : 0), sort);
-    result = apply(Op::Where, {apply(Op::Eq, {y, key}), apply(division, {x, number(power, sort)}), result});
+    const Term key = number(shifts ? exponent : power - (op == Op::And ? 1 : 0), sort);
+    result = apply(Op::Where, {apply(Op::Eq, {y, key}), apply(linear, {x, number(power, sort)}), result});
   }
   return result;
 }

@@ -60,13 +60,16 @@ std::vector<Firing> Surroundings::fire(Node node) const {
   return firings;
 }
 
-Result<> Surroundings::checkEnds(Program program, const Settings& settings) const {
+std::optional<std::string> Surroundings::findLoop(Program program, const Settings& settings,
+                                                  bool onlyFiles) const {
   program.settings = settings;
+  RuleSet rules = pass_;
+  if (onlyFiles) std::erase_if(rules, [](const Rule* rule) { return rule->text.empty(); });
   Trace trace;
-  Rewriter rewriter(program, trace, pass_, std::nullopt, {});
-  const Result<> swept = rewriter.sweep(pass_, rule_.pass == "rangeify" ? Direction::Down : Direction::Up);
+  const Result<> swept = Rewriter(program, trace, rules, std::nullopt, {})
+                             .sweep(rules, rule_.pass == "rangeify" ? Direction::Down : Direction::Up);
   const bool isNamed = !swept && (swept.error().message + ",").contains(fmt::format(" {},", rule_.name));
-  return isNamed ? swept : Result<>();
+  return isNamed ? std::optional(swept.error().message) : std::nullopt;
 }
 
 }  // namespace ks::verifier

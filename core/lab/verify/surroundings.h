@@ -16,9 +16,10 @@ class Surroundings {
 
   /// The different nodes that the rule makes of one, on one target or another.
   [[nodiscard]] std::vector<Firing> fire(Node node) const;
-  /// Sweeps a program with the rules of the pass. Fails if that never ends, and this rule is among the
-  /// causes.
-  [[nodiscard]] Result<> checkEnds(Program program, const Settings& settings) const;
+  /// Sweeps a program with the rules of the pass, or only with those of files. Says so if that never ends and
+  /// this rule is among the causes.
+  [[nodiscard]] std::optional<std::string> findLoop(Program program, const Settings& settings,
+                                                    bool onlyFiles) const;
 
  private:
   const Rule& rule_;
