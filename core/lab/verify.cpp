@@ -29,11 +29,13 @@ std::string dtypesText(std::span<const DType> dtypes) {
 }
 
 /// `standard` says how near the results had to be.
-std::string detailOf(const RuleReport& report, const std::string& standard) {
+std::string detailOf(const Rule& rule, const RuleReport& report, const std::string& standard) {
   if (!report.ok()) return report.counterexample;
   if (report.verdict == Verdict::NeverFired) return "no node that was tried made it fire";
   std::vector<std::string> parts;
-  if (!report.proved.empty()) parts.push_back("proved for " + dtypesText(report.proved));
+  if (!report.proved.empty())
+    parts.push_back(fmt::format("proved {}for {}", rule.text.empty() ? "on free variables " : "",
+                                dtypesText(report.proved)));
   if (!report.tested.empty()) parts.push_back("only tested on " + dtypesText(report.tested));
   parts.push_back(fmt::format("{} cases {}", report.cases, standard));
   if (!report.warning.empty()) parts.push_back("warning: " + report.warning);
@@ -52,7 +54,7 @@ RuleReport verifyRule(const Rule& rule, std::span<const Rule> all, const Setting
     report = {.verdict = Verdict::Wrong,
               .counterexample = fmt::format("verifying it broke an invariant: {}", error.what())};
   }
-  report.detail = detailOf(report, report.detail);
+  report.detail = detailOf(rule, report, report.detail);
   return report;
 }
 
