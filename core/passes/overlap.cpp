@@ -141,7 +141,15 @@ class DoubleBuffer {
                std::ranges::contains(store.openRanges(), range.axisKind(), &Node::axisKind);
       });
     };
-    return std::ranges::all_of(stores_, [&](Node store) { return copiedBy(store) && isSharedOut(store); }) &&
+    // After the last iteration the copy is gated, but a load that gives it its address would not be.
+    const auto readsOnlyItsTile = [&](Node store) {
+      const auto isOtherLoad = [&](Node node) { return node.is(Op::Load) && node != copiedBy(store); };
+      return std::ranges::none_of(dependents(store, loop_), isOtherLoad);
+    };
+    return std::ranges::all_of(stores_,
+                               [&](Node store) {
+                                 return copiedBy(store) && isSharedOut(store) && readsOnlyItsTile(store);
+                               }) &&
            std::ranges::all_of(nodes_, isPlainUse) && std::ranges::all_of(filled_.sources(), onlyStores);
   }
 
