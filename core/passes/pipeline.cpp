@@ -67,8 +67,8 @@ Result<std::vector<Rule>> readAddedRules(const Settings& settings) {
             fmt::format("{}: the rule '{}' cannot run in a pass '{}'", rule.definition, rule.name, rule.pass),
             fmt::format("rules can be added to {}", fmt::join(kSweepingPasses, ", ")));
       }
-      const bool builtIn = std::ranges::contains(builtInRules(), rule.name, &Rule::name);
-      if (builtIn || std::ranges::contains(added, rule.name, &Rule::name)) {
+      // It may have a built-in rule's name: a new one of those must not break a saved file.
+      if (std::ranges::contains(added, rule.name, &Rule::name)) {
         return fail(fmt::format("{}: there is a rule '{}' already", rule.definition, rule.name),
                     "give it another name");
       }
@@ -78,11 +78,13 @@ Result<std::vector<Rule>> readAddedRules(const Settings& settings) {
   return added;
 }
 
-/// The user's rules come first, so that they see a node before a built-in rule takes it away.
+/// The user's rules come first, so that they see a node before a built-in rule takes it away, and so that
+/// disabling a name which both have means the user's.
 Result<RuleSet> enabledRules(const Settings& settings, const std::vector<Rule>& added) {
   RuleSet rules;
   for (const Rule& rule : added) rules.push_back(&rule);
   for (const Rule& rule : builtInRules()) rules.push_back(&rule);
+  RuleSet disabled;
   for (const std::string& name : settings.disabledRules) {
     const auto found = std::ranges::find(rules, name, &Rule::name);
     if (found == rules.end()) {
@@ -95,9 +97,9 @@ Result<RuleSet> enabledRules(const Settings& settings, const std::vector<Rule>& 
     if ((*found)->required) {
       return fail(fmt::format("the rule '{}' cannot be disabled: lowering cannot finish without it", name));
     }
+    disabled.push_back(*found);
   }
-  std::erase_if(rules,
-                [&](const Rule* rule) { return std::ranges::contains(settings.disabledRules, rule->name); });
+  std::erase_if(rules, [&](const Rule* rule) { return std::ranges::contains(disabled, rule); });
   return rules;
 }
 

@@ -101,6 +101,12 @@ Node keptInLoops(Node access, Node rebuilt, const NodeMap<Node>& done) {
   return access.graph().copy(rebuilt, joined({tiedTo(lost, rebuilt[0])}, rebuilt.sources().subspan(1)));
 }
 
+/// A user's rule may have the name of a built-in one, which is what a pass means by that name.
+bool isAdded(const Rule* rule, const Trace& trace) {
+  return trace.addedRules &&
+         std::ranges::any_of(*trace.addedRules, [&](const Rule& added) { return &added == rule; });
+}
+
 /// A node on a sweep's stack.
 struct Visit {
   enum class State : uint8_t { New, SourcesDone, ReplacementDone };
@@ -136,12 +142,15 @@ RuleSet Rewriter::rulesOf(std::initializer_list<std::string_view> passes) const 
 
 RuleSet Rewriter::rulesNamed(std::initializer_list<std::string_view> names) const {
   RuleSet chosen = rules_;
-  std::erase_if(chosen, [&](const Rule* rule) { return !std::ranges::contains(names, rule->name); });
+  std::erase_if(chosen, [&](const Rule* rule) {
+    return !std::ranges::contains(names, rule->name) || isAdded(rule, trace_);
+  });
   return chosen;
 }
 
 const Rule& Rewriter::rule(std::string_view name) const {
-  const auto found = std::ranges::find(rules_, name, &Rule::name);
+  const auto found = std::ranges::find_if(
+      rules_, [&](const Rule* rule) { return rule->name == name && !isAdded(rule, trace_); });
   ensure(found != rules_.end(), "a pass names only its own required rules");
   return **found;
 }

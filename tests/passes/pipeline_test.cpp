@@ -84,6 +84,16 @@ TEST_CASE("a user's rule runs as it is written") {
   CHECK_THAT(lower(start).error().message, ContainsSubstring("for ever: grow"));
 }
 
+TEST_CASE("a user's rule may have the name of a built-in one") {
+  Program start = kernel();
+  start.settings.addedRules = {{"mine.rules",
+                                "store_stage: add(x, y) -> sub(x, y)   if is_float(x)\n"
+                                "pick_item: neg(neg(x)) -> x\n"}};
+  CHECK(firstElement(start, must(lower(start))) == 2);
+  start.settings.disabledRules = {"store_stage"};
+  CHECK(firstElement(start, must(lower(start))) == 4);
+}
+
 TEST_CASE("a long sum of f32 does not stall") {
   const Program start = kernel(
       "import numpy as np\ndef f(x: f32[1] = 0.1):\n    return np.broadcast_to(x, (1000000,)).sum()\n");
