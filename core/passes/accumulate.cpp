@@ -114,17 +114,33 @@ Rewrite accumulateReduce(Node reduce) {
   return resultsLike(reduce, accumulator.loadAll({&loop, 1}));
 }
 
-Rewrite accumulateScan(Node scan) {
-  std::vector<Node> scope(std::from_range, scan.openRanges());
-  std::erase(scope, scan[1]);
-  const Accumulator accumulator(scan.combiner(), scan.sources().first(1), scan.sources().last(1), scope);
-  return accumulator.loadAll(std::array{accumulator.update()})[0];
+/// A running value starts again in each iteration of the loops around its range, even of those that it does
+/// not depend on. Only the node that closes the range knows them.
+Rewrite accumulateScan(Node closer) {
+  std::vector<Node> scope(std::from_range, closer.openRanges());
+  for (const Node range : closer.loops()) {
+    const auto isAround = [&](Node open) { return open == range || std::ranges::contains(scope, open); };
+    for (const Node scan : dependents(closer[0], range)) {
+      if (!scan.is(Op::Scan) || scan[1] != range || !std::ranges::all_of(scan.openRanges(), isAround))
+        continue;
+      const Accumulator accumulator(scan.combiner(), scan.sources().first(1), {&range, 1}, scope);
+      return substitute(closer, {{scan, accumulator.loadAll(std::array{accumulator.update()})[0]}});
+    }
+    scope.push_back(range);
+  }
+  return decline("none of its ranges is the innermost loop of a running value");
 }
 
 }  // namespace
 
 std::vector<Rule> accumulateRules() {
   std::vector<Rule> rules{
+      {.name = "accumulate_scan",
+       .comment = "A running value is a register that each iteration updates and then reads.",
+       .ops = {Op::End, Op::Reduce},
+       .apply = always(accumulateScan),
+       .exactness = Exactness::Reordering,
+       .required = true},
       {"sum_in_blocks",
        "A long sum is a sum of short sums, which keeps its rounding error small.",
        {Op::Reduce},
@@ -134,12 +150,6 @@ std::vector<Rule> accumulateRules() {
        .comment = "A reduction is a loop that updates registers, which start at the identity.",
        .ops = {Op::Reduce},
        .apply = always(accumulateReduce),
-       .exactness = Exactness::Reordering,
-       .required = true},
-      {.name = "accumulate_scan",
-       .comment = "A running value is a register that each iteration updates and then reads.",
-       .ops = {Op::Scan},
-       .apply = always(accumulateScan),
        .exactness = Exactness::Reordering,
        .required = true},
       branchRule(),
@@ -152,6 +162,9 @@ std::vector<Rule> accumulateRules() {
 Result<> accumulate(Rewriter& rewriter) {
   RuleSet rules = rewriter.rulesOf({"accumulate"});
   rules.push_back(&rewriter.rule("pick_item"));
+  // Looking for running values means walking the body of every loop.
+  if (!std::ranges::contains(topologicalOrder(rewriter.root()), Op::Scan, &Node::op))
+    std::erase(rules, &rewriter.rule("accumulate_scan"));
   return rewriter.sweep(rules);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ir/build.h"
 #include "ir/nest.h"
 #include "passes/passes.h"
 #include "passes/reductions.h"
@@ -23,18 +24,27 @@ std::optional<std::string_view> overduePass(Node node) {
   return std::nullopt;
 }
 
+std::string hintFor(Node node, std::string_view pass) {
+  std::string hint = fmt::format("set the file's next pass to {} or an earlier one", pass);
+  if (node.is(Op::Range) || node.is(Op::Scan))
+    hint += ", and give each running value its range as its innermost loop or branch";
+  return hint;
+}
+
 }  // namespace
 
 Result<> linearize(Rewriter& rewriter) {
   for (const Node node : topologicalOrder(rewriter.root())) {
+    if (isAtomic(node.op()) && memoryOf(node[0]).is(Op::DefineLocal) && rewriter.target().isGpu()) {
+      return fail(
+          fmt::format("the atomic {} updates a thread's own memory, which a GPU cannot do", node.name()),
+          "use a load and a store");
+    }
     if (const auto pass = overduePass(node)) {
       return fail(fmt::format("the graph still has the {} node {}, which the pass {} did not remove",
                               info(node.op()).name,
                               node.name().empty() ? node.dtype().name() : std::string(node.name()), *pass),
-                  fmt::format("set the file's next pass to {} or an earlier one{}", *pass,
-                              node.is(Op::Range) ? ", and make the axis a loop if a running value has a "
-                                                   "memory, a loop or a branch in each lane"
-                                                 : ""));
+                  hintFor(node, *pass));
     }
   }
   rewriter.program().kernels = linearOrder(rewriter.root());

@@ -117,6 +117,8 @@ class Producers {
         parts.value = graph.make(Op::Scan, tensor.dtype(), {parts.value, along}, tensor.arg());
         std::erase(parts.loops, along);
         parts.loops.push_back(along);  // Innermost, so that one running value is enough.
+      } else {
+        parts.value = afterIdentity(tensor, parts.value);
       }
     } else {
       parts.value = indexInto(tensor, at);
@@ -135,8 +137,12 @@ class Producers {
     const std::vector<Node> ranges = rangesAmong(counters);
     if (!ranges.empty())
       return graph.make(Op::Reduce, tensor.dtype(), joined({element}, ranges), tensor.arg());
-    // Even a sum of one element starts from 0, which makes 0 of -0.
-    return apply(tensor.combiner(), {identityOf(graph, tensor.combiner(), tensor.dtype()), element});
+    return afterIdentity(tensor, element);
+  }
+
+  /// Even a sum of one element starts from 0, which makes 0 of -0.
+  static Node afterIdentity(Node tensor, Node element) {
+    return apply(tensor.combiner(), {identityOf(tensor.graph(), tensor.combiner(), tensor.dtype()), element});
   }
 
   Node root_;

@@ -74,7 +74,8 @@ Result<> checkAtomic(const Parts& node) {
     KS_TRY(need(isValueOf(node[3], dtype), "the expected value has the new one's dtype", node[3]));
   KS_TRY(checkAccess(node, dtype, node.sources.subspan(compares ? 4 : 3)));
   const Node memory = memoryOf(node[0]);
-  KS_TRY(need(memory.is(Op::Buffer) || memory.is(Op::DefineShared),
+  // A CPU keeps a workgroup's shared memory in local memory.
+  KS_TRY(need(memory.is(Op::Buffer) || memory.is(Op::DefineShared) || memory.is(Op::DefineLocal),
               "an atomic updates a buffer or shared memory", memory));
   return needDType(node, dtype);
 }
