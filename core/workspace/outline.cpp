@@ -20,6 +20,10 @@ bool isListed(Node node) {
     case Op::Reduce:
     case Op::Scan:
     case Op::End:
+    case Op::EndIf:
+    case Op::Contract:
+    case Op::Atomic:
+    case Op::CompareSwap:
     case Op::DefineLocal:
     case Op::DefineShared:
     case Op::Store:
@@ -30,6 +34,9 @@ bool isListed(Node node) {
   }
 }
 
+/// These have no line of their own: their loops or their branch stand for them.
+bool onlyCloses(Node node) { return node.is(Op::End) || node.is(Op::EndIf); }
+
 OutlineLine lineFor(Node node, int depth) {
   OutlineLine line{.depth = depth, .node = node.id()};
   switch (node.op()) {
@@ -37,6 +44,13 @@ OutlineLine lineFor(Node node, int depth) {
       line.text = fmt::format("for {} in 0..{}", node.name(), expressionText(node[0]));
       if (node.axisKind() != AxisKind::Loop) line.remark = name(node.axisKind());
       break;
+    case Op::If: line.text = fmt::format("if {}", expressionText(node[0])); break;
+    case Op::Atomic:
+    case Op::CompareSwap:
+      line.text = fmt::format("{} {}: {}", info(node.op()).name, memoryOf(node[0]).name(), typeName(node));
+      line.remark = argumentText(node);
+      break;
+    case Op::Contract: line.text = fmt::format("contract {}", typeName(node)); break;
     case Op::Stage:
       line.text = fmt::format("stage {}: {}", node.name(), typeName(node));
       if (node.space() != Space::Undecided) line.remark = name(node.space());
@@ -89,7 +103,7 @@ struct Item {
 /// loop around them is written inside them.
 std::vector<Item> itemsInside(Item item, Bodies& bodies) {
   std::vector<Item> items;
-  int depth = item.depth + (item.node.is(Op::End) ? 0 : 1);
+  int depth = item.depth + (onlyCloses(item.node) ? 0 : 1);
   const auto addBody = [&](Node around) {
     for (const Node node : bodies[around]) items.push_back({node, depth});
   };
@@ -124,8 +138,8 @@ std::vector<OutlineLine> outlineOf(Node root) {
     const Item item = pending.back();
     pending.pop_back();
     const bool isStore = item.node.is(Op::Store) || item.node.is(Op::CopyAsync);
-    if (!item.node.is(Op::End)) append(lines, lineFor(item.node, item.depth), isStore, repeats);
-    if (item.node.is(Op::Range)) continue;
+    if (!onlyCloses(item.node)) append(lines, lineFor(item.node, item.depth), isStore, repeats);
+    if (opensScope(item.node.op())) continue;
     const std::vector<Item> inside = itemsInside(item, bodies);
     pending.insert(pending.end(), inside.rbegin(), inside.rend());
   }

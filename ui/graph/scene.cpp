@@ -73,8 +73,9 @@ SceneBox describeBox(Node node, Change change) {
     box.argument = (word.empty() ? "" : " " + word) + foldedText(node);
   } else {
     box.argument = " " + std::string(node.name());
-    if (!word.empty() && node.integer() != 0)
-      box.detail += " " + word;  // `loop` and `undecided` say nothing.
+    std::ranges::replace(box.argument, '\n', ' ');  // The name of raw code is that code.
+    const bool isDefault = (node.is(Op::Range) || node.is(Op::Stage)) && node.integer() == 0;
+    if (!word.empty() && !isDefault) box.detail += " " + word;
   }
   const float title = static_cast<float>(box.op.size()) + shorten(box.argument);
   box.width = title * kTitleCell + 2 * kBoxPadding;

@@ -75,8 +75,8 @@ class Painter {
       case Layer::Added: return mix(kSurface, kGood, 0.55F);
       case Layer::Plain: break;
     }
-    return source.node.is(Op::Range) ? mix(kSurface, colourOf(Level::Loop), 0.3F)
-                                     : mix(kSurface, kFaint, 0.8F);
+    return opensScope(source.node.op()) ? mix(kSurface, colourOf(Level::Loop), 0.3F)
+                                        : mix(kSurface, kFaint, 0.8F);
   }
 
   /// A curve that leaves and arrives vertically.
