@@ -1,4 +1,7 @@
 // Every single step of a lowering leaves a valid graph that computes the same thing.
+#include <filesystem>
+#include <ranges>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
@@ -8,6 +11,7 @@
 #include "eval/interpreter.h"
 #include "frontend/kernel.h"
 #include "ir/verify.h"
+#include "ir/walk.h"
 #include "passes/pipeline.h"
 #include "syntax/file.h"
 #include "syntax/uop.h"
@@ -20,11 +24,22 @@ using test::must;
 
 SourceFile kernelFile() { return must(readFile("tests/passes/kernels/small.py")); }
 
+std::vector<Program> handWrittenGraphs() {
+  std::set<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::directory_iterator("tests/ops")) paths.insert(entry.path());
+  std::vector<Program> programs;
+  for (const std::filesystem::path& path : paths) {
+    if (path.extension() != ".uop") continue;
+    programs.push_back(must(readUop(must(readFile(path.string())))));
+    programs.back().name = path.stem().string();
+  }
+  return programs;
+}
+
 /// One kernel for one target, with its inputs and the right answer.
 class Subject {
  public:
-  Subject(const std::string& kernel, std::string_view target)
-      : start_(must(readKernel(kernelFile(), {kernel}))) {
+  Subject(Program program, std::string_view target) : start_(std::move(program)) {
     start_.settings.target = must(findTarget(target));
     start_.sizes = {{"m", 5}, {"n", 19}};
     arguments_ = must(makeArguments(start_));
@@ -32,12 +47,26 @@ class Subject {
     reference_ = must(computeReference(start_, arguments_));
   }
 
+  /// A graph may say that it enters at any pass up to the one that it names.
+  void checkEveryEntry() const {
+    Program program = start_;
+    for (const Pass& pass : pipeline()) {
+      INFO("entering at " << pass.name);
+      program.nextPass = pass.name;
+      checkStep(must(lower(program)).program, {}, Exactness::Reordering);
+      if (start_.nextPass.empty() || pass.name == start_.nextPass) return;
+    }
+  }
+
   /// Replays each step from the start of its pass, which costs less than from the start of the lowering.
   void checkEveryPass() const {
     Program program = start_;
     std::vector<Array> outputs = reference_.plain;
     size_t stepsSoFar = 0;
-    for (const Pass& pass : pipeline()) {
+    const auto isAhead = [&](const Pass& pass) {
+      return !start_.nextPass.empty() && pass.name != start_.nextPass;
+    };
+    for (const Pass& pass : pipeline() | std::views::drop_while(isAhead)) {
       INFO("in the pass " << pass.name);
       const Lowering whole = must(lower(program, {.untilPass = std::string(pass.name)}));
       for (size_t step = 1; step <= whole.trace.steps.size(); ++step) {
@@ -90,8 +119,34 @@ class Subject {
 TEST_CASE("every step is right, and the text after every pass reads back", "[steps]") {
   for (const std::string& kernel : kernelNames(kernelFile())) {
     for (const char* target : {"x86-64-v3", "x86-64-v4", "sm_80", "vulkan"}) {
-      DYNAMIC_SECTION(kernel << " for " << target) { Subject(kernel, target).checkEveryPass(); }
+      DYNAMIC_SECTION(kernel << " for " << target) {
+        Subject(must(readKernel(kernelFile(), {kernel})), target).checkEveryPass();
+      }
     }
+  }
+}
+
+TEST_CASE("every step of the hand-written graphs is right, wherever they enter", "[steps]") {
+  for (const Program& program : handWrittenGraphs()) {
+    if (std::ranges::contains(topologicalOrder(program.root), Op::Raw, &Node::op)) continue;
+    for (const char* target : {"x86-64-v3", "sm_80", "vulkan"}) {
+      DYNAMIC_SECTION(program.name << " for " << target) {
+        const Subject subject(program, target);
+        subject.checkEveryEntry();
+        subject.checkEveryPass();
+      }
+    }
+  }
+}
+
+TEST_CASE("the hand-written graphs leave out no op but the elementwise ones") {
+  std::set<Op> used;
+  for (const Program& program : handWrittenGraphs()) {
+    for (const Node node : topologicalOrder(program.root)) used.insert(node.op());
+  }
+  for (const OpInfo& row : allOps()) {
+    INFO(row.name);
+    CHECK((isElementwise(row.op) || used.contains(row.op)));
   }
 }
 

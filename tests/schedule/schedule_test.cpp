@@ -57,9 +57,14 @@ void checkRandomSchedules(std::string_view deviceName, std::string_view target) 
   const auto device = must(openDevice(deviceName));
   unsigned tried = 0;
   unsigned ran = 0;
-  for (const std::string& name : kernelNames(file)) {
-    INFO(name << " on " << deviceName);
-    const Program start = kernel(file, name, target);
+  std::vector<Program> programs;
+  for (const std::string& name : kernelNames(file)) programs.push_back(kernel(file, name, target));
+  for (const std::string name : {"gather", "narrow", "pairs", "pitfalls", "stages"}) {
+    programs.push_back(must(readUop(must(readFile("tests/ops/" + name + ".uop")))));
+    programs.back().settings.target = must(findTarget(target));
+  }
+  for (const Program& start : programs) {
+    INFO(start.name << " on " << deviceName);
     for (unsigned round = 0; round < each; ++round) {
       fuzz::Dice dice{++tried};
       ran += runsRight(start, fuzz::randomSchedule(dice, start), *device) ? 1 : 0;

@@ -113,9 +113,13 @@ Target randomTarget(Dice& dice, Family family) {
 }
 
 std::string randomSchedule(Dice& dice, const Program& program) {
-  const bool fuses = !dice.oneIn(3);
+  // Where loops are written out, `fuse` places what they read, whatever the schedule says.
+  const bool fuses =
+      !dice.oneIn(3) || std::ranges::contains(topologicalOrder(program.root), Op::Kernel, &Node::op);
   const Result<Lowering> lowering = lower(program, {.untilPass = fuses ? "fuse" : "rangeify"});
   if (!lowering) return "";  // The whole lowering will fail in the same way.
+  // Spelled out, or an `inline` of ours would come before the default ones and change them.
+  const std::string fused = lowering->schedule.empty() ? "" : lowering->schedule + "; ";
   Scheduler scheduler(dice, lowering->program);
   try {
     const bool followsDefault = fuses && dice.oneIn(2);
@@ -123,9 +127,9 @@ std::string randomSchedule(Dice& dice, const Program& program) {
     scheduler.improvise(dice.between(1, followsDefault ? 3 : 9));
     scheduler.cutTheRest();
   } catch (const InternalError&) {
-    return scheduler.text();
+    return fused + scheduler.text();
   }
-  return scheduler.text();
+  return fused + scheduler.text();
 }
 
 std::vector<std::string> randomDisabledRules(Dice& dice) {
