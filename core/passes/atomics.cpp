@@ -4,11 +4,29 @@
 
 #include "ir/build.h"
 #include "ir/nest.h"
-#include "passes/graph_step.h"
 #include "passes/lanes.h"
 
 namespace ks {
 namespace {
+
+/// A step that is only right as a change to several places of the graph at once.
+struct GraphStep {
+  Node before;  ///< The node that it is about.
+  Node after;
+  Node root;  ///< Of the whole new graph.
+};
+
+/// Makes the step that `make` returns, unless the rewriter refuses it. Returns whether it was made.
+template <typename Make>
+bool makeStep(Rewriter& rewriter, const Rule& rule, Make make) {
+  if (rewriter.stopped()) return false;
+  const NodeId firstNew = rewriter.root().graph().size();
+  const GraphStep step = make();
+  if (!rewriter.record(rule, step.before, step.after)) return false;
+  inheritOrigins(step.before, firstNew);
+  rewriter.program().root = step.root;
+  return true;
+}
 
 /// The ranges and branches that a node runs in, lanes too. It need not depend on them all.
 std::vector<Node> scopesAround(Node node, const LoopNest& nest) {

@@ -6,8 +6,9 @@
 
 #include <fmt/ranges.h>
 
+#include "ir/affine.h"
+#include "ir/bind.h"
 #include "ir/build.h"
-#include "passes/graph_step.h"
 #include "schedule/defaults.h"
 
 namespace ks {
@@ -15,6 +16,9 @@ namespace {
 
 /// Beyond this many buffers, a kernel has more streams than a prefetcher follows.
 constexpr size_t kMostBuffers = 16;
+/// Enough for the partial results of some reductions. Real tiles would fight for a cache or for shared
+/// memory.
+constexpr int64_t kMostTileBytes = 4096;
 
 Nodes loopsOf(Node kernel) { return kernel[0].loops(); }
 Node storeOf(Node kernel) { return kernel[0].is(Op::End) ? kernel[0][0] : kernel[0]; }
@@ -23,90 +27,140 @@ Node storeOf(Node kernel) { return kernel[0].is(Op::End) ? kernel[0][0] : kernel
 struct Outline {
   int depth = 0;
   bool hasWarps = false;  ///< Then a block axis counts warps, not threads.
+  int64_t longestBlock = 0;
   std::vector<std::pair<NodeId, AxisKind>> loops;
 
   auto operator<=>(const Outline&) const = default;
 };
 
 struct Launch {
-  std::vector<std::string> kernels;
+  std::vector<Node> kernels;
   std::set<NodeId> buffers;
+  int64_t tileBytes = 0;
 };
 
-/// Whether a kernel does nothing but store one value. Tiles of several would fight for one cache or one
-/// shared memory.
-bool isPlain(Node kernel, Nodes nodes) {
+/// Whether all that a kernel leaves behind is its one value, as with the kernel of a stage.
+bool storesOneValue(Node kernel, Nodes nodes) {
   const Node store = storeOf(kernel);
+  const auto writesMore = [&](Node node) {
+    return isAtomic(node.op()) || (isWrite(node.op()) && node != store && memoryOf(node[0]).is(Op::Buffer));
+  };
   return store.is(Op::Store) && store[0].is(Op::Buffer) && store[0].name() == kernel.name() &&
-         std::ranges::all_of(
-             nodes, [&](Node node) { return node == store || node == kernel[0] || !isEffect(node); });
+         std::ranges::none_of(nodes, writesMore);
+}
+
+/// It stops counting just above the limit.
+int64_t bytesOfTile(Node node) {
+  if (!node.is(Op::DefineLocal) && !node.is(Op::DefineShared) && !node.is(Op::DefineReg)) return 0;
+  return std::min(elementCount(node.shape()).bounds().hi, kMostTileBytes + 1) * node.dtype().bytes();
 }
 
 class Launches {
  public:
-  explicit Launches(Node root) {
+  explicit Launches(Node root) : nodes_(topologicalOrder(root)) {
     NodeMap<int> depths;
-    for (const Node node : topologicalOrder(root)) {
+    for (const Node node : nodes_) {
       int depth = 0;
       for (const Node source : node.sources()) depth = std::max(depth, depths.get(source));
       depths[node] = depth + (node.is(Op::Kernel) ? 1 : 0);
       if (node.is(Op::Kernel)) place(node, depth);
     }
+    std::ranges::stable_sort(nodes_, {},
+                             [&](Node node) { return 2 * depths.get(node) - (node.is(Op::Kernel) ? 1 : 0); });
   }
 
-  [[nodiscard]] const std::vector<Launch>& all() const { return launches_; }
+  /// Each after its sources, and each kernel after the sources of all its siblings.
+  [[nodiscard]] Nodes nodes() const { return nodes_; }
+  /// The kernels that could be one with `node`, if it is the first of them.
+  [[nodiscard]] Nodes ledBy(Node node) const {
+    const auto found = leaders_.find(node);
+    return found == leaders_.end() ? Nodes() : launches_[found->second].kernels;
+  }
 
  private:
   void place(Node kernel, int depth) {
     const std::vector<Node> nodes =
         topologicalOrder(kernel[0], [](Node node) { return !node.is(Op::Kernel); });
-    if (!isPlain(kernel, nodes)) return;
+    if (!storesOneValue(kernel, nodes)) return;
     Outline outline{depth};
     for (const Node range : loopsOf(kernel)) outline.loops.emplace_back(range[0].id(), range.axisKind());
-    Launch own{{std::string(kernel.name())}};
+    Launch own{{kernel}};
     for (const Node node : nodes) {
       if (node.is(Op::Param) || node.is(Op::Buffer)) own.buffers.insert(node.id());
-      if (node.is(Op::Range) && node.axisKind() == AxisKind::Warp) outline.hasWarps = true;
+      own.tileBytes += bytesOfTile(node);
+      if (!node.is(Op::Range)) continue;
+      if (node.axisKind() == AxisKind::Warp) outline.hasWarps = true;
+      if (node.axisKind() == AxisKind::Block)
+        outline.longestBlock = std::max(outline.longestBlock, node[0].bounds().hi);
     }
+    if (own.tileBytes > kMostTileBytes) return;
     const auto [open, isFirst] = open_.try_emplace(outline, launches_.size());
     if (!isFirst && join(launches_[open->second], own)) return;
     open->second = launches_.size();
+    leaders_[kernel] = launches_.size();
     launches_.push_back(std::move(own));
   }
 
   static bool join(Launch& launch, const Launch& newcomer) {
     auto buffers = launch.buffers;
     buffers.insert(newcomer.buffers.begin(), newcomer.buffers.end());
-    if (launch.kernels.size() == kMostSiblings || buffers.size() > kMostBuffers) return false;
+    if (launch.kernels.size() == kMostSiblings || buffers.size() > kMostBuffers ||
+        launch.tileBytes + newcomer.tileBytes > kMostTileBytes)
+      return false;
+    launch.tileBytes += newcomer.tileBytes;
     launch.buffers = std::move(buffers);
     launch.kernels.append_range(newcomer.kernels);
     return true;
   }
 
+  std::vector<Node> nodes_;
   std::vector<Launch> launches_;
+  std::unordered_map<Node, size_t> leaders_;
   std::map<Outline, size_t> open_;  ///< The launch that takes the next kernel of each outline.
 };
 
 /// With one set of counters, what the values have in common is one node: it is loaded and computed once.
-GraphStep merge(Node root, const std::vector<std::string>& names) {
-  std::vector<Node> kernels = topologicalOrder(root);
-  std::erase_if(
-      kernels, [&](Node node) { return !node.is(Op::Kernel) || !std::ranges::contains(names, node.name()); });
-  Graph& graph = root.graph();
+Node merged(Nodes kernels) {
+  Graph& graph = kernels[0].graph();
   const Nodes loops = loopsOf(kernels[0]);
   std::vector<Node> stores;
   for (const Node kernel : kernels) {
     Replacements counters;
     for (size_t i = 0; i < loops.size(); ++i) counters[loopsOf(kernel)[i]] = loops[i];
-    stores.push_back(substitute(storeOf(kernel), counters));
+    stores.push_back(bindRanges(storeOf(kernel), counters));
   }
   Node effect = graph.make(Op::Group, kVoid, stores);
   if (!loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, loops));
-  const Node merged = graph.copy(kernels[0], {&effect, 1});
-  Replacements shared;
-  for (const Node kernel : kernels) shared[kernel] = merged;
-  return {kernels[0], merged, substitute(root, shared),
-          fmt::format("{} have the same loops, and none reads another", fmt::join(names, ", "))};
+  return graph.copy(kernels[0], {&effect, 1});
+}
+
+/// The graph is rebuilt once, however many steps are made on the way.
+void mergeAll(Rewriter& rewriter, const Rule& rule) {
+  const Launches launches(rewriter.root());
+  NodeMap<Node> done;
+  const auto rebuilt = [&](Node node) {
+    std::vector<Node> sources;
+    for (const Node source : node.sources()) sources.push_back(done.get(source));
+    return node.graph().copy(node, sources);
+  };
+  for (const Node node : launches.nodes()) {
+    if (const Nodes siblings = launches.ledBy(node); siblings.size() > 1 && !rewriter.stopped()) {
+      std::vector<Node> kernels;
+      std::ranges::transform(siblings, std::back_inserter(kernels), rebuilt);
+      const NodeId firstNew = node.graph().size();
+      const Node one = merged(kernels);
+      const std::string reason =
+          fmt::format("{} have the same loops, and none reads another", fmt::join(namesOf(kernels), ", "));
+      if (rewriter.record(rule, kernels[0], one, {}, reason)) {
+        inheritOrigins(kernels[0], firstNew);
+        for (const Node sibling : siblings) done[sibling] = one;
+      }
+    }
+    if (done.get(node)) continue;
+    const Node copy = rebuilt(node);
+    done[node] = copy;
+  }
+  rewriter.program().root = done.get(rewriter.root());
 }
 
 }  // namespace
@@ -119,13 +173,8 @@ Rule mergeSiblingsRule() {
 }
 
 void mergeSiblings(Rewriter& rewriter) {
-  for (const Rule* rule : rewriter.rulesNamed({"merge_sibling_kernels"})) {
-    const Launches launches(rewriter.root());
-    for (const Launch& launch : launches.all()) {
-      if (launch.kernels.size() > 1)
-        makeStep(rewriter, *rule, [&] { return merge(rewriter.root(), launch.kernels); });
-    }
-  }
+  if (rewriter.stopped()) return;
+  for (const Rule* rule : rewriter.rulesNamed({"merge_sibling_kernels"})) mergeAll(rewriter, *rule);
 }
 
 }  // namespace ks

@@ -14,9 +14,10 @@
 namespace ks {
 namespace {
 
-Result<> checkMovable(Node value) {
+/// `isKept` says that the value stays where it is, and its readers get copies.
+Result<> checkMovable(Node value, bool isKept = false) {
   if (!value.is(Op::Stage)) return fail(fmt::format("{} is an input", value.name()));
-  if (value.space() != Space::Undecided)
+  if (value.space() != Space::Undecided && !isKept)
     return fail(fmt::format("{} is an output, or has a place already", value.name()));
   if (bodyTouchesMemory(value))
     return fail(fmt::format("{} has loads or atomics, which must run in its own loops", value.name()));
@@ -38,7 +39,8 @@ Node valueAt(Node stage, Nodes indices) {
 }
 
 Result<Change> inlineValue(const Survey& survey, Node stage) {
-  KS_TRY(checkMovable(stage));
+  const bool isOutput = std::ranges::contains(survey.root().sources(), stage);
+  KS_TRY(checkMovable(stage, isOutput));
   if (!bodyOf(stage, Op::Scan).empty())
     return fail(fmt::format("{} is a running value, which has to be stored", stage.name()));
   for (const Node read : bodyOf(stage, Op::Index)) {
@@ -53,7 +55,7 @@ Result<Change> inlineValue(const Survey& survey, Node stage) {
   for (const Node read : reads) {
     // Each further copy of a reduction needs loops of its own.
     Replacements renamed;
-    for (const Node reduce : read != reads[0] ? Nodes(reduces) : Nodes()) {
+    for (const Node reduce : read != reads[0] || isOutput ? Nodes(reduces) : Nodes()) {
       for (const Node range : reduce.loops())
         renamed[range] = range.graph().range(names.take(range.name()), range[0], range.axisKind());
     }

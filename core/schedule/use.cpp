@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "ir/build.h"
+#include "schedule/access.h"
 #include "schedule/cost.h"
 #include "schedule/defaults.h"
 
 namespace ks {
-namespace {
 
-/// Outputs that map over one shape will share a kernel, and there what they have in common is computed once.
+std::vector<Node> partsOf(Node expression) {
+  return topologicalOrder(expression, [](Node node) { return !node.shape(); });
+}
+
 bool areSiblings(Nodes readers, Node stage) {
   const auto readsOwnElement = [&](Node reader) {
     return std::ranges::all_of(bodyOf(reader), [&](Node node) {
@@ -19,17 +22,11 @@ bool areSiblings(Nodes readers, Node stage) {
               std::ranges::equal(node.sources().subspan(1), StageParts(reader).at.sources()));
     });
   };
-  return readers.size() > 1 && readers.size() <= kMostSiblings &&
+  return !readers.empty() && readers.size() <= kMostSiblings &&
          std::ranges::all_of(readers, [&](Node reader) {
            return reader.space() == Space::Global && reader.shape() == stage.shape() &&
                   readsOwnElement(reader);
          });
-}
-
-}  // namespace
-
-std::vector<Node> partsOf(Node expression) {
-  return topologicalOrder(expression, [](Node node) { return !node.shape(); });
 }
 
 Use useOf(const Survey& survey, Node stage) {
@@ -43,6 +40,7 @@ Use useOf(const Survey& survey, Node stage) {
   for (const Node reader : readers) {
     std::vector<Node> around = survey.nest().path(survey.nest().loopOf(reader));
     around.append_range(reader.loops());
+    use.reductions += bodyOf(reader, Op::Reduce).size();
     use.inScan = use.inScan || !bodyOf(reader, Op::Scan).empty();
     for (const Node read : bodyOf(reader, Op::Index)) {
       const Nodes indices = read.sources().subspan(1);
@@ -53,12 +51,13 @@ Use useOf(const Survey& survey, Node stage) {
       evaluations += iterations(around) * iterations(reduced);
       use.reads += 1;
       use.inReduction = use.inReduction || !reduced.empty();
+      use.inContraction = use.inContraction || (!reduced.empty() && findContraction(reader));
       use.plainIndices = use.plainIndices && std::ranges::all_of(indices, [](Node index) {
                            return index.is(Op::Range) || index.is(Op::Const);
                          });
     }
   }
-  if (areSiblings(readers, stage)) evaluations /= static_cast<double>(readers.size());
+  if (readers.size() > 1 && areSiblings(readers, stage)) evaluations /= static_cast<double>(readers.size());
   use.repeats = evaluations / std::max(1.0, typicalCount(stage.shape().sources()));
   return use;
 }

@@ -8,13 +8,19 @@ namespace ks {
 struct Use {
   double repeats = 0;  ///< How often each element would be computed if the value were inlined.
   size_t reads = 0;
+  size_t reductions = 0;  ///< That its readers have already.
   bool inReduction = false;
+  bool inContraction = false;
   bool inScan = false;
   bool inIndex = false;  ///< Whether it says where something else is read.
   bool plainIndices = true;
 };
 
 Use useOf(const Survey& survey, Node stage);
+
+/// Whether the readers of a value are outputs that map over its shape. Those will share a kernel, where what
+/// they have in common is computed once.
+bool areSiblings(Nodes readers, Node stage);
 
 /// The nodes of an expression, without the tensors that it reads.
 std::vector<Node> partsOf(Node expression);

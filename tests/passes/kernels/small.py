@@ -117,3 +117,17 @@ def written_loops(x: i32["m", "n"]):
             if x[row, t] < peaks[row]:
                 x[row, t] = total[0]
     return x + 1
+
+
+def running_broadcast(x: f32[3, 1], zero: f32[1, 2] = -0.0):
+    return np.broadcast_to(x, (3, 2)).cumsum(axis=0), zero.cumsum(axis=0)
+
+
+def siblings(x: f32[5, 9], y: i32[5, 9]):
+    e = np.exp(x)
+    return e, e > 1, x + y, x.sum(axis=0), x.max(axis=0)
+
+
+def gathers(x: f32[9, 5], links: i32[9] = [3, 0, 8, 1, 2, -1, 4, 7, 5]):
+    ahead = links // 2 + 1
+    return (x * 2)[ahead[ahead]].sum(axis=0), x[x.sum(axis=1).argmax()]
