@@ -1,7 +1,6 @@
 #include "frontend/extents.h"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -75,36 +74,6 @@ bool atMost(const Affine& a, const Affine& b) {
            const int64_t divisor = term.atom.is(Op::IDiv) ? term.atom[1].asInteger().value_or(0) : 0;
            return divisor > 0 && provesAtMost(excess * divisor, divisor - 1);
          });
-}
-
-/// The graph keeps the note of it: the same `define_var` with a higher limit.
-bool requireAtMost(const Affine& a, const Affine& b) {
-  if (atMost(a, b)) return true;
-  const Affine room = b - a;
-  if (room.terms().size() != 1 || room.terms()[0].factor < 0) return false;
-  const Node atom = room.terms()[0].atom;
-  const int64_t least = ceilDivide(-room.constant(), room.terms()[0].factor).constant();
-  if (least > std::min(atom.bounds().hi, kLargestSize)) return false;
-  if (atom.is(Op::Max)) return requireAtMost(least, atom[0]);
-  if (atom.is(Op::IDiv) && atom[1].bounds().within({1, kLargestSize}) && atom[1].is(Op::Const))
-    return requireAtMost(least * atom[1].integer(), atom[0]);
-  if (!atom.is(Op::DefineVar)) return false;
-  atom.graph().make(Op::DefineVar, kIndex, {atom.graph().index(least), atom[1]}, atom.arg());
-  return true;
-}
-
-Replacements requiredSizes(const Graph& graph) {
-  std::map<std::string_view, Node> declared;
-  Replacements required;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node size = graph[id];
-    if (!size.is(Op::DefineVar)) continue;
-    const Node first = declared.try_emplace(size.name(), size).first->second;
-    if (first == size) continue;
-    Node& strictest = required.try_emplace(first, size).first->second;
-    if (size.bounds().lo > strictest.bounds().lo) strictest = size;
-  }
-  return required;
 }
 
 Affine larger(const Affine& a, const Affine& b) {

@@ -24,10 +24,6 @@ Affine checked(Affine sum);
 Affine product(const Extents& factors);
 /// True if a <= b whatever the sizes are. False means "not proved".
 bool atMost(const Affine& a, const Affine& b);
-/// Whether a <= b holds, or does for every large enough run-time size. The kernel then takes no smaller one.
-bool requireAtMost(const Affine& a, const Affine& b);
-/// For each run-time size that has been required to be larger, the same with that lowest value.
-Replacements requiredSizes(const Graph& graph);
 Affine larger(const Affine& a, const Affine& b);
 Affine smaller(const Affine& a, const Affine& b);
 

@@ -18,8 +18,8 @@ using Kind = Parameter::Kind;
 /// Real names that one might take for a misspelling of ours.
 constexpr auto kMissing = std::to_array<std::pair<std::string_view, std::string_view>>({
   {"builtins", " dict filter getattr isinstance iter map next open print set str type "},
-  {"numpy", " angle arccosh arcsinh arctanh argsort argwhere bincount block cbrt choose conj convolve cov cross"
-            " delete exp10 fft fix frexp gcd gradient histogram imag insert interp isin kron lcm ldexp logaddexp2"
+  {"numpy", " allclose angle append arccosh arcsinh arctanh argsort argwhere bincount block cbrt choose conj convolve cov cross"
+            " delete exp10 fft fix frexp gcd gradient histogram imag insert interp isclose isin kron lcm ldexp logaddexp2"
             " logspace median modf nanargmax nanargmin nanmax nanmean nanmin nanprod nanstd nansum nanvar nonzero"
             " put random real resize rot90 select sinc sort unique "},
   {"numpy.linalg", " det eig inv pinv qr solve svd "},

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "frontend/signature.h"
+#include "frontend/sizes.h"
 
 namespace ks {
 namespace {
@@ -77,15 +78,12 @@ Result<> checkSetNames(const Evaluator& evaluator, const Signature& signature) {
   return {};
 }
 
-}  // namespace
-
-Result<Program> readKernel(const SourceFile& file, const KernelOptions& options) {
-  Evaluator evaluator(options);
-  Signature signature(evaluator);
+Result<Program> readWith(Evaluator& evaluator, const SourceFile& file, const Sizes& lowest) {
+  Signature signature(evaluator, lowest);
   const Result<SyntaxNode> module = evaluator.parse(file);
   KS_TRY(module);
   KS_TRY(evaluator.attempt([&] { evaluator.runModule(*module); }));
-  const Result<SyntaxNode> kernel = frontend::chooseKernel(*module, options.kernel);
+  const Result<SyntaxNode> kernel = frontend::chooseKernel(*module, evaluator.options().kernel);
   KS_TRY(kernel);
   Node sink;
   KS_TRY(evaluator.attempt([&] { sink = signature.sinkOf(signature.enter(*kernel)); }));
@@ -95,6 +93,32 @@ Result<Program> readKernel(const SourceFile& file, const KernelOptions& options)
   Result<Program> program = signature.program(std::string(kernel->field("name").text()), sink);
   if (program) program->schedules = std::move(*schedules);
   return program;
+}
+
+/// `x[:3]` has 3 elements only if n is at least 3. So where shapes do not fit, larger sizes are tried.
+Result<Program> readRaising(const SourceFile& file, const KernelOptions& options, Sizes& lowest) {
+  constexpr int kMostTries = 32;
+  int64_t steps = 0;
+  for (int tries = 1;; ++tries) {
+    Evaluator evaluator(options);
+    Result<Program> program = readWith(evaluator, file, lowest);
+    steps += evaluator.steps() + evaluator.graph()->size();
+    const bool mayRetry = !program && tries < kMostTries && steps < frontend::kMostSteps / 8;
+    if (!mayRetry || !frontend::raiseForSlices(*evaluator.graph(), lowest)) return program;
+  }
+}
+
+}  // namespace
+
+Sizes frontend::lowestSizes(const SourceFile& file, const KernelOptions& options) {
+  Sizes lowest;
+  std::ignore = readRaising(file, options, lowest);
+  return lowest;
+}
+
+Result<Program> readKernel(const SourceFile& file, const KernelOptions& options) {
+  Sizes lowest;
+  return readRaising(file, options, lowest);
 }
 
 std::vector<std::string> kernelNames(const SourceFile& file) {

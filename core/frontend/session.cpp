@@ -19,7 +19,9 @@ bool holdsArray(const Value& value) {
 /// The state that a session's file and lines leave behind.
 class Replay {
  public:
-  explicit Replay(const Session& session) : evaluator_(session.options), signature_(evaluator_) {}
+  explicit Replay(const Session& session)
+      : evaluator_(session.options),
+        signature_(evaluator_, session.file ? lowestSizes(*session.file, session.options) : Sizes()) {}
 
   Result<> load(const Session& session) {
     if (session.file) KS_TRY(loadFile(*session.file));

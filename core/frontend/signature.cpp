@@ -7,6 +7,7 @@
 
 #include "frontend/constants.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/sizes.h"
 
 namespace ks::frontend {
 namespace {
@@ -82,6 +83,15 @@ Result<SyntaxNode> chooseKernel(SyntaxNode module, const std::string& name) {
       .hint = hint});
 }
 
+Extents Signature::raised(Extents extents) const {
+  for (Affine& extent : extents) {
+    const Node size = extent.node(*evaluator_->graph());
+    if (const auto found = lowest_.find(size.name()); found != lowest_.end())
+      extent = withLowest(size, found->second);
+  }
+  return extents;
+}
+
 Value Signature::declare(SyntaxNode declaration) {
   Graph& graph = *evaluator_->graph();
   const SyntaxNode annotation = declaration.field("type");
@@ -108,7 +118,7 @@ Value Signature::declare(SyntaxNode declaration) {
 
   Input input;
   Value tensor = evaluator_->at(declaration, [&] {
-    input.param = graph.make(Op::Param, type->dtype, {shapeOf(graph, type->extents)}, {.name = name});
+    input.param = graph.make(Op::Param, type->dtype, {shapeOf(graph, raised(type->extents))}, {.name = name});
     checkBytes(input.param);
     return type->extents.empty() ? Tensor(input.param) : Tensor::rowMajor(input.param);
   });

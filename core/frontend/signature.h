@@ -10,9 +10,13 @@ std::vector<SyntaxNode> findKernels(SyntaxNode module);
 /// The one of that name, or the last if the name is empty.
 Result<SyntaxNode> chooseKernel(SyntaxNode module, const std::string& name);
 
+/// The lowest values of the run-time sizes with which the kernel can be read, if 1 is too low.
+Sizes lowestSizes(const SourceFile& file, const KernelOptions& options);
+
 class Signature {
  public:
-  explicit Signature(Evaluator& evaluator) : evaluator_(&evaluator) {}
+  /// `lowest` holds the run-time sizes that start above 1.
+  Signature(Evaluator& evaluator, Sizes lowest) : evaluator_(&evaluator), lowest_(std::move(lowest)) {}
 
   /// Makes an input from `name: type = value`, a parameter or a line of the REPL.
   Value declare(SyntaxNode declaration);
@@ -27,7 +31,10 @@ class Signature {
   [[nodiscard]] std::vector<std::string> sizeNames() const;
 
  private:
+  [[nodiscard]] Extents raised(Extents extents) const;
+
   Evaluator* evaluator_;
+  Sizes lowest_;
   std::vector<Input> inputs_;
 };
 

@@ -71,6 +71,12 @@ Node permute(Node x, const Axes& order) {
   return std::ranges::is_sorted(order) ? x : derive(Op::Permute, {x, x.graph().indexTuple(order)});
 }
 
+Node transposed(Node x) {
+  Axes order = allAxes(rankOf(x));
+  std::ranges::reverse(order);
+  return permute(x, order);
+}
+
 Node flip(Node x, Axes axes) {
   std::erase_if(axes, [&](int64_t axis) { return x.shape()[axis].bounds().hi <= 1; });
   std::ranges::sort(axes);

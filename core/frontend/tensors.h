@@ -21,6 +21,8 @@ Node asScalar(Node x);
 Node reshape(Node x, const Extents& extents);
 Node ravel(Node x);
 Node permute(Node x, const Axes& order);
+/// With its axes in the opposite order.
+Node transposed(Node x);
 Node flip(Node x, Axes axes);
 Node shrink(Node x, const Extents& extents, const Extents& starts, const Extents& steps);
 /// `count` elements of one axis.

@@ -30,6 +30,8 @@ std::string reprOf(const Sequence& sequence) {
 
 /// `float32`, `bfloat16`, or a kind and a number of bytes: `f4`.
 DType dtypeNamed(const std::string& name) {
+  if (name == "?") return kBool;
+  if (name.size() == 3 && name.starts_with('<')) return dtypeNamed(name.substr(1));
   if (name.size() == 2 && name[1] >= '1' && name[1] <= '8') {
     if (const auto dtype = parseDType(fmt::format("{}{}", name[0], 8 * (name[1] - '0')))) return *dtype;
   }
@@ -110,10 +112,16 @@ Tensor Tensor::view(Node node) const {
   return tensor;
 }
 
+Tensor Tensor::viewOrCopy(Node node) const {
+  Tensor tensor = view(node);
+  if (isArray()) tensor.object_->moves.reset();
+  return tensor;
+}
+
 Tensor Tensor::reshaped(const Extents& extents) const {
+  if (!object_->isRowMajor) return viewOrCopy(reshape(node(), extents));
   Tensor tensor = view(reshape(node(), extents));
-  tensor.object_->isRowMajor = object_->isRowMajor;
-  if (isArray() && !object_->isRowMajor) tensor.object_->moves.reset();
+  tensor.object_->isRowMajor = true;
   return tensor;
 }
 

@@ -70,7 +70,9 @@ class Tensor {
   static Tensor weak(Node node);
   /// An array that shares this one's memory.
   [[nodiscard]] Tensor view(Node node) const;
-  /// A view if this one is in row-major order. Of another, NumPy may make a view or a copy.
+  /// For where NumPy's strides decide. Once one of the two is written, the other cannot be read.
+  [[nodiscard]] Tensor viewOrCopy(Node node) const;
+  /// Sure to be a view only if this one is in row-major order.
   [[nodiscard]] Tensor reshaped(const Extents& extents) const;
 
   /// Refuses while a loop is writing the memory, and if a write through another view cannot be followed.

@@ -146,6 +146,8 @@ TEST_CASE("a refusal says what to write instead") {
 TEST_CASE("an index raises the lowest value of a run-time size") {
   for (const auto& [value, lowest] :
        std::initializer_list<std::pair<const char*, int64_t>>{{"s[0]", 1},
+                                                              {"s[:9]", 1},
+                                                              {"s[:3] * [1, 2, 3], s[:9]", 3},
                                                               {"s[3] + s[-2]", 4},
                                                               {"s[-5]", 5},
                                                               {"s[:len(s) - 4]", 4},

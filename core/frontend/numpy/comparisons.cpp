@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
-#include "ir/build.h"
+#include "frontend/numpy/ufuncs.h"
 
 namespace ks::frontend {
 namespace {
@@ -74,7 +73,7 @@ Value clip(const Call& call) {
   x = convert(x, ops.size() == 2 && isFromMlDtypes(dtype) ? kF32 : dtype);
   for (size_t i = 0; i < ops.size(); ++i)
     x = elementwise(ops[i], {x, toArray(*call.graph, operands[i + 1], x.dtype())});
-  return Tensor(x);
+  return delivered(call, x);
 }
 
 Value choose(const Call& call) {
@@ -98,7 +97,7 @@ void defineComparisons(Library& library) {
                             comparison.swapped ? Values{call["y"], call["x"]} : call.values));
     });
   }
-  library.defineWithMethod("clip", "a a_min? a_max? | min? max?", clip);
+  library.defineWithMethod("clip", "a a_min? a_max? out? | min? max?", clip);
   library.define("numpy.where", "condition x? y?", choose);
 }
 

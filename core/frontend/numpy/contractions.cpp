@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
+#include "frontend/numpy/ufuncs.h"
 
 namespace ks::frontend {
 namespace {
@@ -105,8 +105,8 @@ Value matmul(const Call& call) {
   const Node sums =
       contract({{a, unnamed(batchOf(a).size()) + row + "k"}, {b, unnamed(batchOf(b).size()) + "k" + column}},
                unnamed(batch->size()) + row + column);
-  return Tensor(isFromMlDtypes(dtype) ? sums
-                                      : convert(sums, dtype));  // ml_dtypes has no `matmul` of its own.
+  // ml_dtypes has no `matmul` of its own.
+  return delivered(call, isFromMlDtypes(dtype) ? sums : convert(sums, dtype));
 }
 
 Value dot(const Call& call) {
@@ -282,9 +282,12 @@ Value einsum(const Call& call) {
 }  // namespace
 
 void defineContractions(Library& library) {
-  library.define("numpy.matmul", "a b", matmul);
+  library.define("numpy.matmul", "a b out?", matmul);
   library.defineWithMethod("dot", "a b", dot);
   library.define("numpy.outer", "a b", outer);
+  library.define("numpy.vdot", "a b", [](const Call& call) {
+    return dot({call.graph, call.function, {Tensor(ravel(call.array("a"))), Tensor(ravel(call.array("b")))}});
+  });
   library.define("numpy.inner", "a b", inner);
   library.define("numpy.tensordot", "a b axes=2", tensorDot);
   library.define("numpy.einsum", "subscripts *operands | dtype? optimize?", einsum);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "frontend/constants.h"
 #include "ir/floats.h"
 
 namespace ks::frontend {
@@ -144,6 +145,17 @@ Node toArray(Graph& graph, const Value& value, DType dtype) {
 
 Node toArray(Graph& graph, const Value& value) { return toArray(graph, value, dtypeOf(value)); }
 
+Values toNumbers(const Value& value) {
+  const auto* tensor = value.as<Tensor>();
+  const std::optional<Array> known =
+      tensor != nullptr && rankOf(tensor->node()) == 1 ? constantElements(tensor->node()) : std::nullopt;
+  if (!known || known->size() > kMostItems) return oneOrMany(value);
+  Values numbers;
+  for (int64_t i = 0; i < known->size(); ++i)
+    numbers.push_back(plain(Tensor(constantAt(tensor->node().graph(), *known, i))));
+  return numbers;
+}
+
 Affine toExtent(const Value& value, std::string_view role) {
   Affine extent = toSize(value, role);
   if (atMost(0, extent)) return extent;
@@ -154,7 +166,7 @@ Affine toExtent(const Value& value, std::string_view role) {
 
 Extents toExtents(const Value& value) {
   Extents extents;
-  for (const Value& item : oneOrMany(value)) extents.push_back(toExtent(item, "a length"));
+  for (const Value& item : toNumbers(value)) extents.push_back(toExtent(item, "a length"));
   return extents;
 }
 
@@ -171,7 +183,7 @@ int64_t toAxis(const Value& value, size_t rank) {
 Axes toAxes(const Value& value, size_t rank) {
   if (value.is<None>()) return allAxes(rank);
   Axes axes;
-  for (const Value& item : oneOrMany(value)) {
+  for (const Value& item : toNumbers(value)) {
     const int64_t axis = toAxis(item, rank);
     if (std::ranges::contains(axes, axis)) refuse(fmt::format("axis {} is given twice", axis));
     axes.push_back(axis);

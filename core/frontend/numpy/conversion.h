@@ -37,6 +37,8 @@ struct Nested {
 Node toArray(Graph& graph, const Value& value, DType dtype);
 Node toArray(Graph& graph, const Value& value);
 
+/// As `oneOrMany`, and a vector of constants gives its elements.
+Values toNumbers(const Value& value);
 /// A size that is never negative, or a shape of them.
 Affine toExtent(const Value& value, std::string_view role);
 Extents toExtents(const Value& value);

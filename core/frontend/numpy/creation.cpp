@@ -104,17 +104,13 @@ Node diagonalsOf(Graph& graph, const Affine& rows, const Affine& columns) {
   return elementwise(Op::Sub, {indicesAlong(graph, columns, 1, 2), indicesAlong(graph, rows, 0, 2)});
 }
 
-Value eye(const Call& call) {
-  const Node diagonals = diagonalsOf(*call.graph, toExtent(call["N"], "a length"),
-                                     toExtent(call[call.has("M") ? "M" : "N"], "a length"));
+/// Ones on diagonal k, or with `Op::Le` also below it.
+Value ones(const Call& call, Op comparison, std::string_view columns, const Value& k) {
+  const Node diagonals =
+      diagonalsOf(*call.graph, toExtent(call.values[0], "a length"),
+                  toExtent(call.has(columns) ? call[columns] : call.values[0], "a length"));
   return Tensor(
-      convert(apply(Op::Eq, {diagonals, toSize(call["k"], "`k`").node(*call.graph)}), call.dtypeOr(kF64)));
-}
-
-Value identity(const Call& call) {
-  const Affine length = toExtent(call["n"], "a length");
-  return Tensor(convert(apply(Op::Eq, {diagonalsOf(*call.graph, length, length), call.graph->index(0)}),
-                        call.dtypeOr(kF64)));
+      convert(apply(comparison, {diagonals, toSize(k, "`k`").node(*call.graph)}), call.dtypeOr(kF64)));
 }
 
 /// The coordinates of a grid, each as an array of the whole shape. With `xy`, the first two axes swap.
@@ -171,8 +167,11 @@ void defineCreation(Library& library) {
   });
   library.define("numpy.arange", "start? stop? step=1 dtype?", arange);
   library.define("numpy.linspace", "start stop num=50 endpoint=1 | dtype?", linspace);
-  library.define("numpy.eye", "N M? k=0 dtype?", eye);
-  library.define("numpy.identity", "n dtype?", identity);
+  library.define("numpy.eye", "N M? k=0 dtype?",
+                 [](const Call& call) { return ones(call, Op::Eq, "M", call["k"]); });
+  library.define("numpy.tri", "N M? k=0 dtype?",
+                 [](const Call& call) { return ones(call, Op::Le, "M", call["k"]); });
+  library.define("numpy.identity", "n dtype?", [](const Call& call) { return ones(call, Op::Eq, "n", 0); });
   library.define("numpy.meshgrid", "*xi | indexing?", meshGrid);
   library.define("numpy.tril", "m k=0", [](const Call& call) { return triangle(call, true); });
   library.define("numpy.triu", "m k=0", [](const Call& call) { return triangle(call, false); });

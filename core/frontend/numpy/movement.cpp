@@ -27,14 +27,23 @@ Affine missingExtent(Extents total, Extents known) {
 
 Value reshaped(const Call& call, const Extents& extents) {
   const auto* tensor = call["a"].as<Tensor>();
+  const std::string order = call.has("order") ? repr(call["order"]) : "'C'";
+  if (order == "'F'") {
+    const Node turned =
+        transposed(reshape(transposed(call.array("a")), Extents(extents.rbegin(), extents.rend())));
+    return tensor != nullptr ? tensor->viewOrCopy(turned) : Tensor(turned);
+  }
+  if (order != "'C'") refuseUnsupported("the order " + order, "write 'C' or 'F'");
   return tensor != nullptr ? tensor->reshaped(extents) : Tensor(reshape(call.array("a"), extents));
 }
+
+Value flattened(const Call& call) { return reshaped(call, {product(extentsOf(call.array("a")))}); }
 
 Value reshapeTo(const Call& call, const Value& shape) {
   const Node x = call.array("a");
   Extents extents;
   std::optional<size_t> open;
-  for (const Value& item : oneOrMany(shape)) {
+  for (const Value& item : toNumbers(shape)) {
     const bool isOpen = toSize(item, "a length") == -1;
     if (isOpen && open) refuse("only one length of a shape can be -1");
     if (isOpen) open = extents.size();
@@ -53,8 +62,8 @@ Value reshapeTo(const Call& call, const Value& shape) {
 
 Value transpose(const Call& call, const Value& axes) {
   const Node x = call.array("a");
-  Axes order = toAxes(axes, rankOf(x));
-  if (axes.is<None>()) std::ranges::reverse(order);
+  if (axes.is<None>()) return call.view(transposed(x));
+  const Axes order = toAxes(axes, rankOf(x));
   if (order.size() != rankOf(x))
     refuse(fmt::format("{} does not list all the axes of {}", repr(axes), typeOf(x)));
   return call.view(permute(x, order));
@@ -94,6 +103,13 @@ Value expandDims(const Call& call) {
   Axes axes = toAxes(tupleValue(added), extents.size() + added.size());
   std::ranges::sort(axes);
   for (const int64_t axis : axes) extents.insert(extents.begin() + axis, 1);
+  return call.view(reshape(x, extents));
+}
+
+Value withAtLeast(const Call& call, size_t rank) {
+  const Node x = call.array("a");
+  Extents extents = extentsOf(x);
+  extents.insert(extents.begin(), rank - std::min(rank, extents.size()), 1);
   return call.view(reshape(x, extents));
 }
 
@@ -206,12 +222,13 @@ Value slidingWindows(const Call& call) {
 }  // namespace
 
 void defineMovement(Library& library) {
-  library.define("numpy.reshape", "a shape", [](const Call& call) { return reshapeTo(call, call["shape"]); });
-  library.define("ndarray.reshape", "a *shape",
+  library.define("numpy.reshape", "a shape order?",
+                 [](const Call& call) { return reshapeTo(call, call["shape"]); });
+  library.define("ndarray.reshape", "a *shape | order?",
                  [](const Call& call) { return reshapeTo(call, spreadOut(call["shape"])); });
-  library.defineWithMethod(
-      "ravel", "a", [](const Call& call) { return reshaped(call, {product(extentsOf(call.array("a")))}); });
-  library.define("ndarray.flatten", "a", [](const Call& call) { return Tensor(ravel(call.array("a"))); });
+  library.defineWithMethod("ravel", "a order?", flattened);
+  library.define("ndarray.flatten", "a order?",
+                 [](const Call& call) { return Tensor(toArray(*call.graph, flattened(call))); });
   library.define("numpy.transpose", "a axes?",
                  [](const Call& call) { return transpose(call, call["axes"]); });
   library.define("ndarray.transpose", "a *axes", [](const Call& call) {
@@ -220,6 +237,8 @@ void defineMovement(Library& library) {
   library.defineWithMethod("swapaxes", "a axis1 axis2", swapAxes);
   library.define("numpy.moveaxis", "a source destination", moveAxis);
   library.define("numpy.expand_dims", "a axis", expandDims);
+  library.define("numpy.atleast_1d", "a", [](const Call& call) { return withAtLeast(call, 1); });
+  library.define("numpy.atleast_2d", "a", [](const Call& call) { return withAtLeast(call, 2); });
   library.defineWithMethod("squeeze", "a axis?", squeeze);
   library.define("numpy.broadcast_to", "array shape", [](const Call& call) {
     return call.view(broadcastTo(call.array("array"), toExtents(call["shape"])));

@@ -6,6 +6,9 @@
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
 #include "frontend/numpy/gathers.h"
+#include "frontend/python/choice.h"
+#include "frontend/python/operators.h"
+#include "frontend/sizes.h"
 #include "ir/build.h"
 
 namespace ks::frontend {
@@ -13,7 +16,7 @@ namespace {
 
 /// A value for before and after each axis, from one value, one pair, or a pair for each axis.
 std::vector<std::pair<Value, Value>> sidesOf(const Value& value, size_t rank, std::string_view role) {
-  const Nested nested(value);
+  const Nested nested(value.is<Tensor>() && !isNumber(value) ? tupleValue(itemsOf(value)) : value);
   const int64_t columns = nested.shape.empty() ? 1 : nested.shape.back();
   const int64_t rows = nested.shape.size() < 2 ? 1 : nested.shape[0];
   if (nested.shape.size() > 2 || (columns != 1 && columns != 2) ||

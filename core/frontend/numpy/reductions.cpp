@@ -6,12 +6,19 @@
 #include <fmt/format.h>
 
 #include "frontend/numpy/conversion.h"
+#include "frontend/sizes.h"
 #include "ir/build.h"
 
 namespace ks::frontend {
 namespace {
 
 bool isExtreme(Op combiner) { return combiner == Op::Max || combiner == Op::Min; }
+
+/// NumPy lets a single number be reduced along axis 0 or -1.
+Axes axesOf(const Value& axis, size_t rank) {
+  const bool isAllowed = rank == 0 && (asInteger(axis) == 0 || asInteger(axis) == -1);
+  return isAllowed ? Axes() : toAxes(axis, rank);
+}
 
 /// Narrow integers add up and multiply in 64 bits.
 Node termsOf(const Call& call, Op combiner) {
@@ -71,8 +78,9 @@ Value positionOfExtreme(const Call& call, Op combiner) {
     refuse(fmt::format("`{}` takes one axis or none", call.function->name));
   const Reduction reduction(call, call.array("a"));
   reduction.checkNotEmpty();
-  const Node x = widened(call.has("axis") ? call.array("a") : ravel(call.array("a")));
-  const int64_t axis = call.has("axis") ? reduction.axes()[0] : 0;
+  const bool hasOneAxis = reduction.axes().size() == 1;
+  const Node x = widened(hasOneAxis ? call.array("a") : ravel(call.array("a")));
+  const int64_t axis = hasOneAxis ? reduction.axes()[0] : 0;
   Extents extents = extentsOf(x);
   const Affine length = std::exchange(extents[axis], 1);
   requireAtMost(1, length);
@@ -146,7 +154,7 @@ void defineCombiner(Library& library, Op op, const std::string& name, const std:
 Reduction::Reduction(const Call& call, Node x)
     : function_(call.function),
       x_(x),
-      axes_(toAxes(call["axis"], rankOf(x))),
+      axes_(axesOf(call["axis"], rankOf(x))),
       keeps_(toBool(call["keepdims"])) {}
 
 Affine Reduction::count() const {

@@ -45,12 +45,7 @@ Value compute(const Call& call, const Ufunc& ufunc, const Values& operands) {
   if (call.dtypeOr(result.dtype()) != result.dtype())
     refuse(fmt::format("`{}` cannot give {}", call.function->name, repr(call["dtype"])),
            "convert with `astype`");
-  if (!call.has("out")) return Tensor(result);
-  const auto* out = call["out"].as<Tensor>();
-  if (out == nullptr || !out->isArray())
-    refuse(fmt::format("`out` must be an array, not {}", kindOf(call["out"])));
-  writeInPlace(*out, broadcastTo(result, extentsOf(out->node())));
-  return *out;
+  return delivered(call, result);
 }
 
 Value outer(const Call& call, const Ufunc& ufunc) {
@@ -75,6 +70,15 @@ void defineUfuncs(Library& library, const std::string& module, std::span<const U
       library.define(path + ".outer", "x y | out? dtype?",
                      [&ufunc](const Call& call) { return outer(call, ufunc); });
   }
+}
+
+Value delivered(const Call& call, Node result) {
+  if (!call.has("out")) return Tensor(result);
+  const auto* out = call["out"].as<Tensor>();
+  if (out == nullptr || !out->isArray())
+    refuse(fmt::format("`out` must be an array, not {}", kindOf(call["out"])));
+  writeInPlace(*out, broadcastTo(result, extentsOf(out->node())));
+  return *out;
 }
 
 void writeInPlace(const Tensor& array, Node result, const std::string& hint) {

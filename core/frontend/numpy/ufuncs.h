@@ -33,6 +33,8 @@ Node direct(Nodes x) {
 }
 
 void defineUfuncs(Library& library, const std::string& module, std::span<const Ufunc> ufuncs);
+/// A call's result: a new array, or the argument `out` with those elements.
+Value delivered(const Call& call, Node result);
 /// Writes a result into an array, as `out=` and `+=` do.
 void writeInPlace(const Tensor& array, Node result, const std::string& hint = {});
 

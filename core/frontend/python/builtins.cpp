@@ -70,7 +70,7 @@ Value reversed(const Call& call) {
 
 Value extreme(const Call& call, bool largest) {
   const Values& given = *call["items"].items();
-  const Values items = given.size() == 1 && !given[0].is<Tensor>() ? itemsOf(given[0]) : given;
+  const Values items = given.size() == 1 ? itemsOf(given[0]) : given;
   if (items.empty()) refuse(fmt::format("`{}` of nothing has no value", call.function->name));
   if (std::ranges::any_of(items, [](const Value& x) { return x.is<Tensor>() && !isNumber(x); })) {
     refuse(fmt::format("Python's `{}` does not work on arrays", call.function->name),

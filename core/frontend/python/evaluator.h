@@ -22,6 +22,9 @@ class Evaluator {
   [[nodiscard]] const std::shared_ptr<Graph>& graph() const { return graph_; }
   [[nodiscard]] const KernelOptions& options() const { return options_; }
 
+  /// How many the last `attempt` took.
+  [[nodiscard]] int64_t steps() const { return steps_; }
+
   /// The root of a text's tree, which lives as long as the evaluator. Fails on a syntax error.
   Result<SyntaxNode> parse(SourceFile file);
 

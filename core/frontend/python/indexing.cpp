@@ -53,11 +53,7 @@ std::optional<Value> property(const Tensor& tensor, std::string_view name) {
   if (name == "nbytes") return sizeValue(product(extentsOf(x)) * x.dtype().bytes());
   if (name == "mT") return callNumpy(x.graph(), "swapaxes", {tensor, -2, -1});
   if (name == "size") return sizeValue(product(extentsOf(x)));
-  if (name == "T") {
-    Axes order = allAxes(rankOf(x));
-    std::ranges::reverse(order);
-    return tensor.view(permute(tensor.node(), order));
-  }
+  if (name == "T") return tensor.view(transposed(tensor.node()));
   if (name != "shape") return std::nullopt;
   Values shape;
   for (const Affine& extent : extentsOf(x)) shape.push_back(sizeValue(extent));

@@ -243,6 +243,8 @@ Value construct(Graph& graph, const Type& type, const Value& value) {
   if (!type.isPython && value.is<Tensor>() && rankOf(value.as<Tensor>()->node()) > 0) {
     return callNumpy(graph, "asarray", {value, type});
   }
+  if (!type.isPython && value.is<std::string>())
+    return construct(graph, type, construct(graph, {kF64, true}, value));
   if (!type.isPython) return Tensor(toArray(graph, value, type.dtype));
   if (value.is<Size>() && type.dtype == kI64) return value;
   if (const Value known = plain(value); known.is<Tensor>() || known.is<Size>()) {

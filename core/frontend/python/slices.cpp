@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "frontend/python/array_indices.h"
+#include "frontend/sizes.h"
 
 namespace ks::frontend {
 namespace {

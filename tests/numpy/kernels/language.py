@@ -257,3 +257,18 @@ def without_elements(x: f16[0, 3], n: i32[0], one: f16):
         x.argmax(1),
     )
     return *through, one // 0.3, np.hypot(one, one), one[None][[0, 0]], np.pad(one, 1), one.sum(), one[...]
+
+
+def sizes_that_must_be_large_enough(x: f32["n", 3], w: f32[4, 3], v: f32["m"]):
+    smooth = np.pad(sliding_window_view(x, 3, axis=0).mean(-1), ((1, 1), (0, 0))) - x
+    x[:2] = w[:2]
+    return smooth, x[-4:] * w, x[:4].T @ w, np.concatenate([v[5:], v[:5]]) + v
+
+
+def other_spellings(x: f32[4, 6], s: f32):
+    orders = x.reshape(3, -1, order="F"), x.flatten("F"), x.ravel("C"), x.reshape(np.array([2, 12]))
+    numbers = s.sum(axis=0), s.argmax(-1), max(x[0]), np.float32("-inf"), np.vdot(x, x.T), s.astype("?")
+    products = np.empty((4, 4), "<f4")
+    np.matmul(x, x.T, out=products)
+    np.clip(products, 0, 2, out=products)
+    return *orders, *numbers, products, np.tri(3, 4, -1), np.atleast_2d(x[0]), np.pad(x, np.array([1, 2]))
