@@ -60,7 +60,7 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return x.argmax((0, 1))", "2:9: `argmax` takes one axis or none"},
            {"return np.repeat(n, n)",
             "2:9: `repeats` must be one integer or 3 of them, known at compile time"},
-           {"return n.view(i64)", "2:9: for this view, the last length of i32[3] must be a multiple of 2"},
+           {"return n.view(i64)", "2:9: for this view, the last length of [3] must be a multiple of 2"},
            {"return ks.dot4(n, x)", "2:9: `b` of `ks.dot4` must be i32 or u32, not f32[4, 3]"},
            {"return ks.threefry(x, 1)", "2:9: `ks.threefry` works on integers, not on f32[4, 3]"},
            {"np.exp(n, out=n)", "2:2: cannot write f64[3] into i32[3] in place"},

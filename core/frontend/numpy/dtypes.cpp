@@ -48,7 +48,7 @@ Node joinWords(Node parts, DType wide) {
   Extents extents = extentsOf(parts);
   if (remainder(extents.back(), count) != 0)
     refuse(
-        fmt::format("for this view, the last length of {} must be a multiple of {}", typeOf(parts), count));
+        fmt::format("for this view, the last length of {} must be a multiple of {}", textOf(extents), count));
   extents.back() = floorDivide(extents.back(), count);
   extents.emplace_back(count);
   const Node placed = elementwise(
