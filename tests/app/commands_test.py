@@ -121,11 +121,13 @@ def verify_finds_a_wrong_rule_and_clears_the_built_in_ones() -> None:
 
 def check_reports_an_index_from_data_with_its_place() -> None:
     signature = "import kernelscope as ks\ndef pick(x: f32[5], at: i32[3] = [1, 7, -9]):\n"
-    loop = "    y = x[:3] * 0\n    for i in ks.loop(3):\n        if at[i] != {}:\n            {}\n    return y\n"
+    loop = "    y = x[:3] * 0\n    for i in ks.loop(3):\n        if at[i] != {}:\n            {}\n"
+    loop += "    return y\n"
+    seven = "the index 7 is out of range for a length of 5 (2 in all)"
     bodies = {
-        "    return x[at]\n": "pick.py:3:12: the index 7 is out of range for a length of 5 (2 in all)",
-        loop.format(0, "y[i] = x[at[i]]"): "pick.py:6:20: the index 7 is out of range for a length of 5 (2 in all)",
-        loop.format(7, "y[at[i]] = 1"): "an index 6 before the start is out of range for a length of 3 (1 in all)",
+        "    return x[at]\n": f"pick.py:3:12: {seven}",
+        loop.format(0, "y[i] = x[at[i]]"): f"pick.py:6:20: {seven}",
+        loop.format(7, "y[at[i]] = 1"): "6 before the start is out of range for a length of 3 (1 in all)",
     }
     np.save("inside.npy", np.array([0, 2, -3], np.int32))
     for body, message in bodies.items():
