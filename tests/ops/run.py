@@ -100,7 +100,9 @@ def main() -> int:
         if not listed["available"]:
             skip_without(f"the device {device}: {listed['reason']}")
     options += ["--device", device]
-    return tally((path.name, partial(check, path, options)) for path in arguments.files if runs_on(path, device))
+    return tally(
+        (path.name, partial(check, path, options)) for path in arguments.files if runs_on(path, device)
+    )
 
 
 if __name__ == "__main__":
