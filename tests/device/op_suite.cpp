@@ -60,7 +60,8 @@ class Cases {
 
   void addOp(const OpInfo& row) {
     if (!isElementwise(row.op) || (row.typing == Typing::Own && !isPackedDot(row.op))) return;
-    if (isApproximated(row.op, dtype_) && !suite_.approximations) return;
+    const Polynomials needed = dtype_.isNarrowFloat() ? Polynomials::All : Polynomials::WideFloats;
+    if (isApproximated(row.op, dtype_) && suite_.polynomials < needed) return;
     std::vector<Node> sources(operands_.begin(), operands_.begin() + row.minSources);
     if (!checkNode(row.op, isComparison(row.op) ? dtype_.withScalar(Scalar::Bool) : dtype_, sources)) return;
     if (row.op == Op::TDiv || row.op == Op::TMod) {

@@ -5,10 +5,13 @@
 
 namespace ks::test {
 
+/// In which dtypes to take in the ops that become polynomials. They are most of what a driver has to compile,
+/// and a narrow float's are those of f32 between two casts.
+enum class Polynomials : uint8_t { None, WideFloats, All };
+
 struct OpSuite {
   int lanes = 1;
-  bool approximations =
-      true;  ///< Whether to take in the ops that become polynomials, which are most of the code.
+  Polynomials polynomials = Polynomials::All;
 };
 
 /// One kernel that applies all ops to one dtype, from the pass `devectorize` on. It has an output for each.

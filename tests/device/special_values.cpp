@@ -13,7 +13,7 @@ constexpr std::array kMagnitudes{
     0.0, 0.1, 0.5, 1.0, 1.5, 2.5, 3.141592653589793,
     88.5, 100.0,                                                    // Where exp leaves f32's normal range.
     127.5, 129.0, 255.5, 256.0, 32768.0, 65536.0,                   // Both sides of the limits of integers.
-    0x1p23 + 1, 0x1p31 - 128, 0x1p31, 0x1p32, 0x1p63, 0x1p64,
+    0x1p23 + 1, 0x1p31 - 128.5, 0x1p31, 0x1p32, 0x1p63, 0x1p64,
     0x1.01p0, 0x1.0020000001p0, 0x1.8p-24, 464.0, 61440.0, 65520.0  // Ties and near ties of narrow floats.
 };
 // clang-format on

@@ -156,7 +156,7 @@ TEST_CASE("tables, branches and atomics give the interpreter's result on the sim
 TEST_CASE("ptxas accepts every op") {
   const Target target = must(findTarget("sm_80"));
   for (const Scalar scalar : kStoredScalars) {
-    const Program program = opProgram(target, {scalar}, {.approximations = !DType{scalar}.isNarrowFloat()});
+    const Program program = opProgram(target, {scalar}, {.polynomials = Polynomials::WideFloats});
     checkAssembles(must(render(must(lower(program)).program)).text, target.name);
   }
 }

@@ -64,18 +64,18 @@ std::string refusal(Device& device, const Program& program, const Sizes& sizes =
 
 TEST_CASE("every op on vulkan") {
   ValidatingDevice device("vulkan");
-  checkOpSuite(device, device.target());
+  checkOpSuite(device, device.target(), {.polynomials = Polynomials::WideFloats});
 }
 
 TEST_CASE("every op on opencl") {
   ValidatingDevice device("opencl");
-  checkOpSuite(device, device.target());
+  checkOpSuite(device, device.target(), {.polynomials = Polynomials::WideFloats});
 }
 
 // A GPU's vectors are taken apart, so their polynomials would only be copies of those above.
 TEST_CASE("every op on vectors") {
   ValidatingDevice device(GENERATE("vulkan", "opencl"));
-  checkOpSuite(device, device.target(), {.lanes = 2, .approximations = false});
+  checkOpSuite(device, device.target(), {.lanes = 2, .polynomials = Polynomials::None});
 }
 
 TEST_CASE("tables, branches and atomics") {

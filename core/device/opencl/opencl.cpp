@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <limits>
 #include <ranges>
 
@@ -148,10 +149,18 @@ class OpenClBackend final : public DriverBackend {
   std::vector<Owned<cl_kernel>> kernels_;  ///< In launch order.
 };
 
+/// PoCL 7.1 puts barriers of its own into inner loops. Where it also compiles for workgroups of just one
+/// thread, a loop inside a branch inside a loop then gives wrong results. No other driver reads these.
+void keepPoclCorrect() {
+  setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 0);
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
+
 }  // namespace
 }  // namespace opencl
 
 Result<std::unique_ptr<Backend>> openOpenCl(size_t ordinal) {
+  opencl::keepPoclCorrect();
   return attempt(
       [&]() -> std::unique_ptr<Backend> { return std::make_unique<opencl::OpenClBackend>(ordinal); });
 }

@@ -90,16 +90,15 @@ std::string assemblyOf(const Program& program) {
 
 }  // namespace
 
-TEST_CASE("every op gives the interpreter's result") {
-  const int lanes = GENERATE(1, 3, 16);
-  CAPTURE(lanes);
-  checkOpSuite(*must(openDevice("cpu")), hostTarget(), {.lanes = lanes, .approximations = lanes != 3});
+TEST_CASE("every op gives the interpreter's result") { checkOpSuite(*must(openDevice("cpu")), hostTarget()); }
+
+TEST_CASE("every op on vectors gives the interpreter's result") {
+  checkOpSuite(*must(openDevice("cpu")), hostTarget(), {.lanes = 16, .polynomials = Polynomials::WideFloats});
 }
 
-TEST_CASE("every op gives the interpreter's result without fma and f16 instructions") {
-  if (hostTarget().family != Family::X86) SKIP("needs an x86 processor");
-  checkOpSuite(*must(openDevice("cpu")), must(findTarget("x86-64-v2")),
-               {.lanes = 4, .approximations = false});
+TEST_CASE("every op on an odd number of lanes gives the interpreter's result on the oldest target") {
+  checkOpSuite(*must(openDevice("cpu")), runnableTargets().back(),
+               {.lanes = 3, .polynomials = Polynomials::None});
 }
 
 TEST_CASE("no op calls a library on a processor that cannot link it here") {
@@ -108,7 +107,7 @@ TEST_CASE("no op calls a library on a processor that cannot link it here") {
          {Scalar::U8, Scalar::I64, Scalar::U64, Scalar::F16, Scalar::BF16, Scalar::F32, Scalar::F64}) {
       CAPTURE(name, DType{scalar}.name());
       const Program program =
-          opProgram(must(findTarget(name)), {scalar}, {.lanes = 4, .approximations = false});
+          opProgram(must(findTarget(name)), {scalar}, {.lanes = 4, .polynomials = Polynomials::None});
       const std::string text = assemblyOf(must(lower(program)).program);
       CHECK(countLines(text, "\tcall") + countLines(text, "\tbl\t") == 0);
     }
