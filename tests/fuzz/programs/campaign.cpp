@@ -7,7 +7,7 @@
 #include <ctime>
 #include <map>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -116,6 +116,7 @@ class Runner {
       start(ended.mapped());
     }
     summarize();
+    summarizeRules();
     return tally_.findings;
   }
 
@@ -154,6 +155,7 @@ class Runner {
     if (trial.device && refused) ++tally_.devices[*trial.device].refused;
     if (verdict.ranOnDevice) ++tally_.devices[*trial.device].ran;
     count(verdict.tightness);
+    for (size_t i = 0; i < rules_.size(); ++i) uses_[i] += verdict.rules.contains(rules_[i].name) ? 1 : 0;
     if (refused && campaign_.verbose) say(fmt::format("program {}: refused: {}\n", number, verdict.refusal));
     if (!verdict.finding) return true;
     if (announce(number, *verdict.finding))
@@ -230,10 +232,21 @@ class Runner {
         tally_.firm / percent, tally_.bounded / percent, tally_.open / percent));
   }
 
+  void summarizeRules() const {
+    std::vector<std::string_view> idle;
+    for (size_t i = 0; i < rules_.size(); ++i) {
+      if (uses_[i] == 0) idle.push_back(rules_[i].name);
+    }
+    say(fmt::format("{} of the {} rules made a step.\n", rules_.size() - idle.size(), rules_.size()));
+    if (campaign_.verbose) say(fmt::format("The others: {}\n", fmt::join(idle, " ")));
+  }
+
   const Campaign& campaign_;
   Clock::time_point start_ = Clock::now();
   Shared<Tally> shared_{1};
   Tally& tally_;
+  std::vector<Rule> rules_ = listRules({}).value();
+  Shared<Counter> uses_{rules_.size()};  ///< The lowerings in which each rule made a step.
   Shared<int64_t> current_;  ///< The program that each job is at.
 };
 

@@ -17,7 +17,7 @@ struct Campaign {
   int64_t jobs = 1;
   std::vector<DeviceShare> devices;
   std::filesystem::path out = "fuzz-findings";
-  bool verbose = false;  ///< Prints refusals, and programs that take long.
+  bool verbose = false;  ///< Prints refusals, slow programs and the rules that made no step.
 };
 
 /// Prints each finding and a summary, and returns how many programs had a finding.

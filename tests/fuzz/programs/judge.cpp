@@ -133,6 +133,7 @@ class Judge {
     here_ = {.place = "the lowering"};
     Result<Lowering> whole = lower(sample_.program);
     if (whole) {
+      for (const Step& step : whole->trace.steps) verdict_.rules.insert(step.rule->name);
       const double work = workOf(whole->program, sample_.arguments.sizes);
       if (work > kTooMuchWork) throw Refusal{"interpreting it would take too long"};
       if (work > kMuchWork && scrutiny_.stepsOf.empty() && endsWell(*whole)) return std::move(*whole);

@@ -1,6 +1,8 @@
 /// Takes one sample through its lowering and onto a device, and says where it first goes wrong.
 #pragma once
 
+#include <set>
+
 #include "device/device.h"
 #include "tests/fuzz/programs/enclosure.h"
 
@@ -33,6 +35,7 @@ struct Verdict {
   std::string refusal;  ///< An illegal schedule, a device's limit, or too much work for the interpreter.
   bool ranOnDevice = false;
   Tightness tightness;
+  std::set<std::string> rules;  ///< Those that made a step.
 };
 
 Verdict judge(const Sample& sample, const Scrutiny& scrutiny);

@@ -21,7 +21,7 @@ constexpr std::string_view kUsage = R"(usage: kernelscope-fuzz [OPTION...]
   --devices LIST  such as cuda,cpu=10: cuda runs every program, and cpu one in 10. `none` runs only the
                   interpreter. The default is each device that is available, the slower the more rarely.
   --out FOLDER    where reproducers go (fuzz-findings)
-  --verbose       print refusals, and programs that take long
+  --verbose       print refusals, slow programs and the rules that made no step
   --print         print the programs as .uop, and run nothing
 )";
 
