@@ -1,6 +1,7 @@
 """Fills the blanks of phrases at random. What NumPy rejects is dropped, so a blank need not always fit."""
 
 import math
+import re
 from contextlib import suppress
 from functools import cached_property
 from random import Random
@@ -9,6 +10,7 @@ import numpy as np
 
 from draft import DTYPES, SPELLINGS, Draft, RejectedError, Statement, Values, dtype_name
 from kernel_file import Array, is_float
+from loops import LENGTH, Loops
 from phrases import GROUPS
 from tolerance import is_comparable
 
@@ -36,7 +38,8 @@ class Writer:
             phrase = self.rng.choice(group.phrases)
             name = f"v{len(self.statements)}"
             with suppress(RejectedError):
-                text = (phrase if "{v}" in phrase else "{v} = " + phrase).format_map(Blanks(self, name))
+                text = phrase.format_map(Blanks(self, name))
+                text = text if name in re.findall(r"\w+", text) else f"{name} = {text}"
                 self.add(Statement(name, text, group))
         run_time_length = self.rng.choice([2, 3, 4]) if self.rng.random() < 0.15 else None
         return Draft(self.inputs, [], run_time_length).keeping(self.statements)
@@ -219,6 +222,10 @@ class Blanks:
         letters = sorted(set("".join(terms)))
         result = "->" + "".join(self.rng.sample(letters, self.rng.randint(0, len(letters))))
         return f'"{",".join(terms)}{result if self.chance(0.8) else ""}", ' + ", ".join(operands)
+
+    def loops(self) -> str:
+        loops = Loops(self.rng, self.writer.random_input((LENGTH,), "i32"), self["v"])
+        return loops.sequential() if self.chance(0.6) else loops.parallel()
 
     # Axes and shapes.
 

@@ -29,7 +29,7 @@ from kernel_file import Array, as_in_a_file
 from tolerance import agreement
 
 STATEMENTS = 16
-LOWERED_ONE_IN = 5
+LOWERED_ONE_IN = 3
 MOST_REFUSALS = 4
 
 

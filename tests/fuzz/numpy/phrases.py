@@ -231,13 +231,52 @@ GROUPS = [
         {v} = {a}.copy(); for i in range(len({a}) - 1, 0, -1):;     {v}[i] = {v}[i - 1] - {a}[i]
         if {a}.ndim > 1 or {a}.dtype == np.float32:;     {v} = {a}.T; else:;     {v} = {a} / {b}
     """)),
-    Group(2, Match.BITS, promised=False, phrases=lines("""
+    Group(3, Match.BITS, lines("""
         {v} = {a}.copy(); other = {v}[{index}]; other += {count}
         {v} = {a}.copy(); other = {v}.T; {v}[{index}] = {part}; {v} = other
         {v} = {a}.copy(); other = {v}; other *= {b}
         {v} = {a}.copy(); {v}[{a} > {b}] = {fill}
+        {v} = {a}.copy(); {v}[{fancy}] = {fill}
+        {v} = {a}.copy(); {v}[{fancy}] += {count}
+        {v} = {a}.copy(); np.flip({v})[{index}] = {part}
         {v} = {row}.copy(); for i in ks.loop(1, len({row})):;     {v}[i] = {v}[i - 1] - {row}[i]
         {v} = {row}.copy(); for i in ks.loop(len({row})):;     if {row}[i] > 1:;         {v}[i] = {count}
         {v} = np.ones_like({row}); for i in ks.grid(len({v})):;     {v}[i] = {row}[len({v}) - 1 - i] * 3
+    """)),
+    Group(4, Match.BITS, ["{loops}"]),
+    Group(1, Match.BITS, promised=False, phrases=lines("""
+        {v} = {a} + {alike}; other = {v}.reshape({new_shape}); other[0] = 1; {v} = {v}.copy()
+        {v} = {a}.T.copy().T; other = {v}.ravel(); {v}[{index}] = {part}; {v} = other.copy()
+    """)),
+    # What the language has beyond its first table.
+    Group(4, Match.BITS, [
+        *each("fabs positive flipud fliplr diagonal diag nan_to_num count_nonzero", "np.$({a})"),
+        *each("hstack vstack column_stack", "np.$([{a}, {alike}])"),
+        *each("edge wrap reflect symmetric", 'np.pad({a}, {widths}, mode="$")'),
+        *each("wrap clip", 'np.take({a}, [{integer}, {integer2}], axis={axis}, mode="$")'),
+        *lines("""
+            np.fmod({a}, {b})
+            np.divmod({a}, {b})[1]
+            np.moveaxis({a}, {axis}, {axis2})
+            np.array_split({a}, 2, axis={axis})[1]
+            np.diagonal({a}, {integer}, {axis}, {axis2})
+            np.diff({a}, axis={axis}, prepend={fill})
+            np.subtract.outer({a}, {row})
+            np.meshgrid({row}, {row2})[0]
+        """),
+    ]),
+    Group(2, Match.VALUE, lines("""
+        np.ptp({a}, axis={axes})
+        np.maximum.accumulate({a}, axis={axis})
+        np.minimum.reduce({a}, axis={axes})
+        {a}.max(axis={axes}, initial={count}, where={mask})
+        np.any({a}, axis={axes}, where={mask})
+    """)),
+    Group(2, Match.SUM, lines("""
+        np.trace({a}, {integer})
+        np.inner({a}, {alike})
+        np.tensordot({a}, {factor}, 1)
+        {a}.sum(axis={axes}, initial={count}, where={mask})
+        np.linalg.norm({a}, ord={count}, axis={axis})
     """)),
 ]  # fmt: skip

@@ -46,7 +46,8 @@ def slack(statement: Statement, values: Values, want: Array) -> Array:
     bits, largest, smallest = FORMATS[want.dtype.name]
     if statement.group.match is Match.ULPS:
         return np.asarray(LISTED_ULPS[want.itemsize] * (2.0**-bits * magnitudes(want) + 2.0**smallest))
-    scale = magnitudes(want) + np.nan_to_num(np.abs(rerun(statement, values, magnitudes)))
+    of_magnitudes = rerun(statement, values, lambda x: x if x.dtype == bool else magnitudes(x))
+    scale = magnitudes(want) + np.nan_to_num(np.abs(of_magnitudes))
     if statement.group.match is Match.SPREAD:
         scale += max((1 + magnitudes(values[name]).max(initial=0)) ** 2 for name in statement.operands)
     # Where the terms together overflow, the order decides what comes out.

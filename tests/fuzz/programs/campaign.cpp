@@ -247,7 +247,7 @@ class Runner {
   Tally& tally_;
   std::vector<Rule> rules_ = listRules({}).value();
   Shared<Counter> uses_{rules_.size()};  ///< The lowerings in which each rule made a step.
-  Shared<int64_t> current_;  ///< The program that each job is at.
+  Shared<int64_t> current_;              ///< The program that each job is at.
 };
 
 }  // namespace

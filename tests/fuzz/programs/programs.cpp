@@ -122,8 +122,9 @@ class Grower {
   }
 
   Node constant(DType dtype) {
-    // Rules match 0, 1, 2 and -1, so those come often.
-    if (dice_.oneIn(2)) return graph_.integer(dtype, dice_.between(-1, 2));
+    // Rules match small numbers, so those come often.
+    if (dtype.isFloat() && dice_.oneIn(12)) return graph_.real(dtype, 0.5);
+    if (dice_.oneIn(2)) return graph_.integer(dtype, dice_.pick({-1, 0, 0, 1, 1, 2, 2, 3, 4}));
     return randomConstant(dice_, graph_, dtype, dice_.oneIn(2) ? flavour_ : Flavour::Special);
   }
 
@@ -177,12 +178,12 @@ class Grower {
     using enum Op;
     if (dice_.oneIn(2))
       return dice_.pick(
-          {Add, Add, Sub, Mul, Mul, Max, Min, Where, Where, Cast, Cast, Neg, Lt, IDiv, Mod, And});
+          {Add, Add, Sub, Mul, Mul, Max, Min, Where, Where, Cast, Cast, Neg, Lt, IDiv, Mod, And, Pow});
     return static_cast<Op>(dice_.between(static_cast<int>(Neg), kOpCount - 1));
   }
 
   Node elementwise(Node x) {
-    Op op = randomOp();
+    Op op = isElementwise(x.op()) && dice_.oneIn(8) ? x.op() : randomOp();
     if (!accepts(op, x.dtype())) op = randomOp();
     DType dtype = x.dtype();
     while (!accepts(op, dtype)) dtype = randomDType(dice_);
@@ -211,6 +212,7 @@ class Grower {
 
   Node condition(Node x) {
     if (dice_.oneIn(6)) return scalar(kBool);
+    if (dice_.oneIn(8)) return apply(Op::Not, {condition(x)});
     if (dice_.oneIn(2)) return tensorLike(kBool, x.shape());
     const Op op = dice_.pick({Op::Lt, Op::Le, Op::Gt, Op::Ge, Op::Eq, Op::Ne});
     return apply(op, {x, dice_.oneIn(2) ? scalar(x.dtype()) : tensorLike(x.dtype(), x.shape())});
