@@ -51,6 +51,10 @@ class Statement:
         except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
             raise RejectedError(error) from None
         result: Array = scope[self.name]
+        if type(scope[self.name]) is float:
+            raise RejectedError(
+                "the dtypes have nothing in common, so NumPy has computed with Python's objects"
+            )
         if not isinstance(result, np.generic):
             result = np.array(result)
         if result.dtype not in DTYPES.values():
