@@ -121,6 +121,15 @@ TEST_CASE("results that a float holds come out exactly") {
   }
 }
 
+TEST_CASE("logaddexp keeps its digits where long double has lost them") {
+  // The right answers were worked out with 80 decimal digits.
+  const std::vector inputs{arrayOf(kF64, {-0x1.a7f741d143323p-5, -0x1.b7ef8c03bde91p-1}),
+                           arrayOf(kF64, {-0x1.7e56db63b16e8p+1, -0x1.19fb3c18c10c7p-1})};
+  const Array results = Machine("cpu").compute(inputs, formulaOf(Op::LogAddExp))[0];
+  CHECK(ulps(kF64, results.real(0), 0x1.5d981736036a5p-46) <= 4);
+  CHECK(ulps(kF64, results.real(1), 0x1.5f8f5ade478bap-41) <= 4);
+}
+
 TEST_CASE("pow with a constant is within 4 ULP too") {
   Machine machine("cpu");
   const std::vector<Array> x = samplesFor(Op::Exp2, kF32, kSamples);
