@@ -1,5 +1,7 @@
 #include "syntax/tree.h"
 
+#include <algorithm>
+
 namespace ks {
 namespace {
 
@@ -23,6 +25,23 @@ class Cursor {
  private:
   TSTreeCursor cursor_;
 };
+
+/// Recovering from error after error takes time that grows with the square of the text, as it does for a file
+/// of another kind. So a text ends for the parser this far behind its first error.
+constexpr size_t kBytesAfterError = 16 << 10;
+
+const char* readPiece(void* payload, uint32_t offset, TSPoint /*point*/, uint32_t* length) {
+  const std::string_view text = *static_cast<std::string_view*>(payload);
+  const std::string_view piece = text.substr(std::min<size_t>(offset, text.size()), kBytesAfterError);
+  *length = static_cast<uint32_t>(piece.size());
+  return piece.data();
+}
+
+bool shortenAfterError(TSParseState* state) {
+  std::string_view& text = *static_cast<std::string_view*>(state->payload);
+  if (state->has_error) text = text.substr(0, text.find('\n', state->current_byte_offset + kBytesAfterError));
+  return false;  // Never cancels.
+}
 
 }  // namespace
 
@@ -70,8 +89,9 @@ SyntaxTree::SyntaxTree(const TSLanguage* grammar, SourceFile file)
     : file_(std::make_unique<const SourceFile>(std::move(file))) {
   const TreeSitterHandle<TSParser, ts_parser_delete> parser(ts_parser_new());
   ensure(ts_parser_set_language(parser.get(), grammar), "Tree-sitter's library and generator are of one age");
-  tree_.reset(ts_parser_parse_string(parser.get(), nullptr, file_->text.data(),
-                                     static_cast<uint32_t>(file_->text.size())));
+  std::string_view text = file_->text;
+  tree_.reset(ts_parser_parse_with_options(parser.get(), nullptr, {&text, readPiece, TSInputEncodingUTF8},
+                                           {&text, shortenAfterError}));
 }
 
 Result<> SyntaxTree::check() const {

@@ -156,7 +156,7 @@ std::vector<Diagnostic> SyntaxTree::errors(size_t most) const {
   });
 
   std::vector<Diagnostic> found;
-  for (const Stop& stop : findStops(grammar, file_->text)) {
+  for (const Stop& stop : findStops(grammar, std::string_view(file_->text).substr(0, root().span().end))) {
     if (found.size() == most) break;
     Diagnostic error = explain(*file_, tokens, offsetOf(file_->text, stop.point), stop.token,
                                expectedIn(grammar, stop.state));

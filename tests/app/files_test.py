@@ -37,6 +37,7 @@ halve: mul(value, 3) -> add(value, value)
     if is_float(value)
 """
 SAVINGS: dict[str, Callable[[str], str]] = {
+    "clean": str,
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
     "byte-order mark": lambda text: "\ufeff" + text,
@@ -59,7 +60,7 @@ SPELLINGS = [
     "#!/usr/bin/env python3\n# -*- coding: utf-8 -*-\nfrom __future__ import annotations\n" + KERNEL,
     KERNEL.replace("]]):", "]]) -> f32[2, 3]:"),
     KERNEL.replace("]]):", "]],\n) -> np.ndarray:"),
-    KERNEL + '\nif __name__ == "__main__":\n    with open("a") as file:\n        print(f"{f(1)!r}", file=file)',
+    KERNEL + '\nif __name__ == "__main__":\n    with open("a") as file:\n        print(f"{f(1)!r}")',
     KERNEL + "if '__main__' == __name__: print({1: 2})\n",
     KERNEL + "if(__name__=='__main__'):\n\twhile True:\n\n# Never.\n\t\tpass\n",
 ]
@@ -82,7 +83,7 @@ def identity(annotation: str) -> str:
 def texts_as_editors_save_them() -> None:
     x = np.arange(1, 7, dtype="f4").reshape(2, 3)
     save("clean.uop", GRAPH)
-    savings = [*SAVINGS.items(), ("clean", str)]
+    savings = list(SAVINGS.items())
     savings.append(("all", lambda text: "\ufeff" + SAVINGS["CRLF"](SAVINGS["continuations"](text)).rstrip()))
     for name, saved in savings:
         assert np.array_equal(output(save("k.py", saved(KERNEL))), 3 * x + np.pi), name
@@ -190,6 +191,7 @@ def limits() -> None:
     save("deep.py", f"def f(x: f32[2]):\n    return {'(' * deep}x{')' * deep}\n")
     save("deep.uop", f"version 1\n%x = param({'[' * deep}2{']' * deep}) : f32\nsink(%x)\n")
     save("deep.rules", f"deep: neg(x) -> {'neg(' * deep}x{')' * deep}\n")
+    save("table.rules", "1;a (b,2.5 c\n" * deep)
     save("endless.py", "def f(x: f32[2]):\n    for i in range(10**9):\n        x = x * x\n    return x\n")
     save("large.py", "def f(x: f32[2**20, 2**20]):\n    return x\n")
     save("large.uop", "version 1\n%x = param([1000000, 1000000, 1000]) : f32\nsink(%x)\n")
@@ -201,6 +203,7 @@ def limits() -> None:
         ("deep.py", "200"),
         ("deep.uop", "deep.uop:2:13: error: unexpected `[`"),
         ("sample.py --rules deep.rules", "nested more than 64 deep"),
+        ("sample.py --rules table.rules", "table.rules:1:1: error: unexpected `1`"),
         ("endless.py", "endless.py:2:"),
         ("large.py", "large.py:1:"),
         ("large.uop", "GiB of memory"),

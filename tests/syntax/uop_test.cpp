@@ -263,6 +263,16 @@ TEST_CASE("a chain of 100,000 nodes reads and prints") {
   CHECK(same);
 }
 
+TEST_CASE("a character may straddle two of the pieces that the parser reads") {
+  for (const char* shift : {"", " ", "  "}) {
+    std::string name;
+    for (int i = 0; i < 20'000; ++i) name += "大";
+    const Program program =
+        read(fmt::format("version 1\n{0}%{1} = param([]) : f32\nsink(%{1})", shift, name));
+    CHECK((program.inputs.at(0).param.name() == name));
+  }
+}
+
 TEST_CASE("loops may nest 256 deep, and a tensor may have 256 axes") {
   for (const int count : {256, 257}) {
     std::string loops = "version 1\n%0 = const(0)\n";
