@@ -92,7 +92,7 @@ def measure(graph: str, size: int, phases: list[str]) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", metavar="GRAPH", help=", ".join(GRAPHS))
-    parser.add_argument("--size", type=int, default=100, help="the smaller N")
+    parser.add_argument("--size", type=int, default=30, help="the smaller N")
     parser.add_argument("--phase", action="append", choices=PHASES)
     options = parser.parse_args()
     phases = options.phase or list(PHASES)
