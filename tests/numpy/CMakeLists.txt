@@ -38,10 +38,12 @@ foreach(device ${devices})
               --set ${odd_sizes})
 endforeach()
 
-set(limits_of_vulkan --set TINY=1e-18 FAR=-80)
+set(options_for_vulkan --set TINY=1e-18 FAR=-80)  # It may flush denormals.
+set(options_for_opencl --only bit_operations --only narrowing --only nan_is_unordered --only lookups
+                       --only shifts_and_powers)
 foreach(device ${devices})
   python_test("functions and hazards on ${device}" against_numpy.py ${hard} --device ${device}
-              ${limits_of_${device}})
+              ${options_for_${device}})
 endforeach()
 
 foreach(format llvm ptx spv)

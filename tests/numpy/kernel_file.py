@@ -43,7 +43,7 @@ TYPES = {name: TensorType(name) for name in NUMPY_NAMES}
 def numpy_dtype(name: str) -> np.dtype[Any]:
     """Only the kernels that have one of its dtypes need ml_dtypes."""
     if name in FROM_ML_DTYPES:
-        return np.dtype(getattr(importlib.import_module("ml_dtypes"), FROM_ML_DTYPES[name]))
+        importlib.import_module("ml_dtypes")  # which tells NumPy its names
     return np.dtype(NUMPY_NAMES[name])
 
 

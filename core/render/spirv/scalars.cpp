@@ -46,7 +46,7 @@ constexpr auto kInstructions = std::to_array<Row<spv::Op>>({
 });
 
 constexpr auto kShaderFunctions = std::to_array<Row<GLSLstd450>>({
-    {Op::Abs,    GLSLstd450FAbs, GLSLstd450SAbs},
+    {Op::Abs,    GLSLstd450FAbs},
     {Op::Max,    {},             GLSLstd450SMax, GLSLstd450UMax},
     {Op::Min,    {},             GLSLstd450SMin, GLSLstd450UMin},
     {Op::Sqrt,   GLSLstd450Sqrt},
@@ -58,7 +58,7 @@ constexpr auto kShaderFunctions = std::to_array<Row<GLSLstd450>>({
 });
 
 constexpr auto kKernelFunctions = std::to_array<Row<OpenCLLIB::Entrypoints>>({
-    {Op::Abs,    OpenCLLIB::Fabs, OpenCLLIB::SAbs},
+    {Op::Abs,    OpenCLLIB::Fabs},
     {Op::Max,    {},              OpenCLLIB::SMax, OpenCLLIB::UMax},
     {Op::Min,    {},              OpenCLLIB::SMin, OpenCLLIB::UMin},
     {Op::Sqrt,   OpenCLLIB::Sqrt},
@@ -142,6 +142,9 @@ Value Scalars::elementwise(Node node, std::span<const Value> sources) {
   if (op == Op::Where) return select(a, sources[1], sources[2]);
   if (op == Op::TMod) return remainder(node, a, sources[1]);
   if (op == Op::Abs && a.dtype.isUnsigned()) return a;
+  // The lowest integer must stay itself, which PoCL's `abs` does not promise.
+  if (op == Op::Abs && a.dtype.isSigned())
+    return select(apply(Op::Lt, {a, zero(a.dtype)}), apply(Op::Neg, {a}), a);
   if ((op == Op::Lt || op == Op::Le) && a.dtype.isBool()) return orderBools(op, a, sources[1]);
   if (op == Op::Sqrt && a.dtype == kF32 && dialect_ == Dialect::Shader) return rootKeepingDenormals(a);
   if (op == Op::Round && a.dtype == kF64 && dialect_ == Dialect::Shader) return roundByAdding(a);
