@@ -34,7 +34,8 @@ Result<> checkFits(const LinearKernel& kernel, const Target& limits, std::string
       limits.warpThreads == 0 ? "promises none" : fmt::format("has warps of {}", limits.warpThreads));
 }
 
-/// Raw LLVM IR and PTX are first read by the device, and are all in a module that no test has seen.
+/// Raw LLVM IR and PTX are first read by the device. A module with any that it refuses is taken to be bad
+/// input.
 void blameRawCode(const Program& program, Diagnostic& refusal) {
   for (const LinearKernel& kernel : program.kernels) {
     const auto isUnchecked = [](Node node) { return node.is(Op::Raw) && node.language() != Language::Spirv; };

@@ -144,7 +144,8 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
     case Op::Store:
     case Op::Atomic:
     case Op::CompareSwap: return accessObstacle(node);
-    case Op::Raw: return rawCodeFault(node, target).transform([](auto fault) { return Obstacle{fault}; });
+    case Op::Raw:
+      return rawCodeFault(node, target).transform([](auto fault) { return Obstacle{std::move(fault)}; });
     case Op::If:
     case Op::EndIf: return Obstacle{"it is not a range yet", "decompose"};
     case Op::CopyAsync: return copyObstacle(node, target);

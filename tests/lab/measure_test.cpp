@@ -85,3 +85,17 @@ TEST_CASE("work is counted from loops and lanes") {
   CHECK(work.flops == 2 * 64);
   CHECK(work.bytes == 2 * 64 * 4);
 }
+
+TEST_CASE("a branch counts as taken, an atomic add as one operation, and moving a sign as none") {
+  ProgramBuilder build;
+  Graph& graph = build.graph();
+  const Node y = build.buffer("y", kF32, 1);
+  const Node i = graph.range("i", build.i32(10));
+  const Node x = build.load(build.input("x", kF32, 10), i);
+  const Node isEarly = apply(Op::Lt, {i, build.i32(3)});
+  const Node root = branch("early", isEarly, x, [](Node inside) { return apply(Op::Rsqrt, {inside}); }, x);
+  const Node term = apply(Op::CopySign, {root, x});
+  const Node added = graph.make(Op::Atomic, kF32, {y, build.i32(0), term}, argOf(Update::Add, "sum"));
+  build.output(y, "total", build.end(added, i));
+  CHECK(countWork(build.finishBefore("simplify"), {}).flops == 10 * (2 + 1));
+}

@@ -2,23 +2,22 @@
 
 #include <fmt/ranges.h>
 
+#include "render/lists.h"
 #include "render/llvm/function.h"
 #include "render/raw.h"
 
 namespace ks::llvm_ir {
 
 void defineTable(CodeWriter& module, Node table, std::string_view symbol) {
-  constexpr size_t kItemsInLine = 8;
   const DType stored = storageType(table.dtype());
-  std::string items;
-  for (size_t i = 0; const Node item : table[1].sources()) {
-    if (i > 0) items += ',';
-    items += i++ % kItemsInLine == 0 ? "\n    " : " ";
-    items += format_as(item.dtype().isBool() ? integerConstant(stored, item.integer()) : constant(item));
+  std::vector<std::string> items;
+  for (const Node item : table[1].sources()) {
+    items.push_back(
+        format_as(item.dtype().isBool() ? integerConstant(stored, item.integer()) : constant(item)));
   }
   module.attributeTo(table);
   module.line("@{} = private unnamed_addr constant [{} x {}] [{}], align 64\n", symbol, table[1].size(),
-              typeName(stored), items);
+              typeName(stored), listInLines(items));
 }
 
 /// In a function of its own, the code's registers and labels cannot clash with the kernel's.

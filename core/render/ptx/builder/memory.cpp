@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "render/lists.h"
 #include "render/ptx/builder/builder.h"
 
 namespace ks::ptx {
@@ -73,17 +74,13 @@ Address Builder::array(StateSpace space, std::string_view name, int64_t bytes) {
 }
 
 Address Builder::table(std::span<const uint64_t> items, int itemBytes) {
-  constexpr size_t kItemsInLine = 8;
   ensure(!items.empty(), "a table is not empty");
-  std::string list;
-  for (size_t i = 0; const uint64_t item : items) {
-    if (i > 0) list += ',';
-    list += i++ % kItemsInLine == 0 ? "\n    " : " ";
-    list += fmt::format("{:#x}", item & (~uint64_t{0} >> (64 - 8 * itemBytes)));
-  }
+  const uint64_t mask = ~uint64_t{0} >> (64 - 8 * itemBytes);
+  std::vector<std::string> numbers;
+  for (const uint64_t item : items) numbers.push_back(fmt::format("{:#x}", item & mask));
   const std::string symbol = symbols_.claim("table");
   arrays_.line("  .global .align {} .b{} {}[{}] = {{{}}};", kWidestVectorBytes, 8 * itemBytes, symbol,
-               items.size(), list);
+               items.size(), listInLines(numbers));
   return {StateSpace::ReadOnly, produce(Type::U64, "mov.u64", {word(symbol)})};
 }
 
