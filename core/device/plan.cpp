@@ -7,6 +7,9 @@
 
 #include "eval/arguments.h"
 #include "ir/build.h"
+#include "render/forms.h"
+#include "render/render.h"
+#include "render/spirv/spirv.h"
 
 namespace ks {
 namespace {
@@ -20,6 +23,16 @@ int64_t bytesOf(Node memory, const Sizes& sizes) {
     }
   }
   return bytes;
+}
+
+Array contentsOf(Node table) {
+  Array contents(heldType(table.dtype()), {std::ssize(table[1].sources())});
+  for (int64_t i = 0; const Node item : table[1].sources()) {
+    contents.dtype.isFloat() ? contents.setReal(i, item.real())
+                             : contents.setInteger(i, static_cast<int64_t>(constantBits(item)));
+    ++i;
+  }
+  return contents;
 }
 
 class Planner {
@@ -54,8 +67,9 @@ class Planner {
   uint32_t positionOf(Node memory) {
     std::vector<BufferPlan>& buffers = plan_.launchPlan.buffers;
     const auto [entry, isNew] = positions_.try_emplace(memory, buffers.size());
-    if (isNew) buffers.push_back({std::string(memory.name()), bytesOf(memory, sizes_)});
+    if (isNew) buffers.push_back({std::string(memoryName(memory)), bytesOf(memory, sizes_)});
     if (isNew && memory.is(Op::Param)) plan_.inputs.push_back(entry->second);
+    if (isNew && memory.is(Op::Table)) plan_.tables[entry->second] = contentsOf(memory);
     return entry->second;
   }
 
@@ -68,7 +82,9 @@ class Planner {
 
 Result<RunPlan> planRun(const Program& program, const Sizes& sizes) {
   Planner planner(sizes);
-  for (const LinearKernel& kernel : program.kernels) planner.addLaunch(kernel);
+  const Target target = targetOf(program);
+  for (const LinearKernel& kernel : program.kernels)
+    planner.addLaunch(withLargeTablesAsBuffers(kernel, target));
   for (const Node output : program.root.sources()) KS_TRY(planner.addOutput(output));
   return std::move(planner).finish();
 }

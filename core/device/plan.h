@@ -15,7 +15,8 @@ struct RunPlan {
   };
 
   LaunchPlan launchPlan;
-  std::vector<uint32_t> inputs;  ///< Each has the name of its parameter.
+  std::vector<uint32_t> inputs;      ///< Each has the name of its parameter.
+  std::map<uint64_t, Array> tables;  ///< The contents of the buffers that stand for tables, by position.
   std::vector<Output> outputs;
 };
 

@@ -100,11 +100,9 @@ class RemoteDevice final : public Device {
     KS_TRY(call({"preparing the launch", Message::of(Request::Prepare, plan->launchPlan)}, stop));
     for (const uint64_t buffer : plan->inputs) {
       const std::string& input = plan->launchPlan.buffers[buffer].name;
-      KS_TRY(call({.activity = fmt::format("uploading '{}'", input),
-                   .request = Message::of(Request::Upload, buffer),
-                   .upload = arguments.inputs.at(input).bytes},
-                  stop));
+      KS_TRY(fill(buffer, input, arguments.inputs.at(input), stop));
     }
+    for (const auto& [buffer, contents] : plan->tables) KS_TRY(fill(buffer, "table", contents, stop));
     plan_ = std::move(*plan);
     return {};
   }
@@ -156,6 +154,13 @@ class RemoteDevice final : public Device {
  private:
   static std::unexpected<Diagnostic> nothingUploaded() {
     return deviceFailure("no inputs have been uploaded to the device");
+  }
+
+  Result<> fill(uint64_t buffer, std::string_view name, const Array& contents, const std::stop_token& stop) {
+    return call({.activity = fmt::format("uploading '{}'", name),
+                 .request = Message::of(Request::Upload, buffer),
+                 .upload = contents.bytes},
+                stop);
   }
 
   Result<double> sendCode(const std::stop_token& stop) {

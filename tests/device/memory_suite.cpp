@@ -48,11 +48,21 @@ Node chooseFromTable(ProgramBuilder& build, const Nest& nest, DType dtype) {
                      build.load(changed, build.i32(0)));
 }
 
+/// Too large to stand in a SPIR-V module.
+Node readLargeTable(ProgramBuilder& build, const Nest& nest, DType dtype) {
+  constexpr int64_t kStride = 50;
+  const std::string name = "large." + dtype.name();
+  const Node table = tableOf(build.graph(), randomArray(dtype, {kThreads * kStride}, name));
+  return build.store(build.buffer(name, dtype, kThreads), nest.counter,
+                     build.load(table, nest.counter * build.i32(kStride)));
+}
+
 Program tablesAndBranches(const Target& target) {
   ProgramBuilder build(target);
   const Nest nest = build.nest("all", kTasks, kSteps);
   std::vector<Node> stores;
   for (const Scalar scalar : kStoredScalars) stores.push_back(chooseFromTable(build, nest, {scalar}));
+  for (const DType dtype : {kBool, kF16, kI32, kF64}) stores.push_back(readLargeTable(build, nest, dtype));
   for (const Node store : stores) build.output(store[0], "tables", build.end(build.group(stores), nest));
   return build.finish();
 }

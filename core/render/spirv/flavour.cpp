@@ -32,7 +32,8 @@ Signature::Signature(const LinearKernel& kernel, std::string symbol)
 
 bool Signature::isExchanged(Node buffer) const { return hasBarrier && uses.at(buffer).isWritten; }
 
-bool isBuffer(Node memory) { return memory.is(Op::Param) || memory.is(Op::Buffer); }
+/// Only a large table gets as far as a flavour.
+bool isBuffer(Node memory) { return memory.is(Op::Param) || memory.is(Op::Buffer) || memory.is(Op::Table); }
 
 Value Flavour::builtIn(spv::BuiltIn which) {
   const DType element = isOfSubgroup(which) ? kU32 : coordinateType();

@@ -14,9 +14,6 @@ using enum spv::Op;
 /// theirs.
 constexpr int64_t kMaxPrivateBytes = int64_t{512} * 1024;
 
-/// All are the operands of one instruction, after its type and its result.
-constexpr size_t kMaxTableItems = spv::OpCodeMask - 3;
-
 /// An access chain takes any integer for a signed one, which a large u8 or u16 is not.
 Value widened(Scalars& scalars, Value offset) {
   return offset.dtype.bits() < 32 ? scalars.cast(offset, kI32) : offset;
@@ -28,7 +25,7 @@ Result<> Memories::declare() {
   const LinearKernel& kernel = signature_.kernel;
   for (const Node memory : kernel.locals) KS_TRY(declarePrivate(memory));
   for (const Node memory : kernel.registers) KS_TRY(declarePrivate(memory));
-  for (const Node table : kernel.tables) KS_TRY(declareTable(table));
+  for (const Node table : kernel.tables) declareTable(table);
   for (const Node memory : kernel.shared) {
     flavour_.builder().setOrigin(memory.id());
     // An array cannot be empty.
@@ -55,13 +52,8 @@ Result<> Memories::declarePrivate(Node memory) {
 }
 
 /// A shader has no constant memory. Its driver finds that nothing writes the variable.
-Result<> Memories::declareTable(Node table) {
+void Memories::declareTable(Node table) {
   const Nodes items = table[1].sources();
-  if (items.size() > kMaxTableItems) {
-    return cannotRender(signature_.kernel, table,
-                        fmt::format("it has {} elements, and SPIR-V allows {}", items.size(), kMaxTableItems),
-                        "pass the values as an input");
-  }
   Builder& builder = flavour_.builder();
   Scalars& scalars = flavour_.scalars();
   builder.setOrigin(table.id());
@@ -79,7 +71,6 @@ Result<> Memories::declareTable(Node table) {
   if (!isShader) builder.decorate(variable, {spv::Decoration::Constant});
   flavour_.name(variable, memoryName(table));
   arrays_[table] = {variable, storage};
-  return {};
 }
 
 Id Memories::arrayType(Node memory, int64_t length) {

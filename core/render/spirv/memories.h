@@ -18,14 +18,14 @@ class Memories {
   Id pointer(Node memory, Value offset, int lanes);
 
  private:
-  /// A memory that both flavours index alike: a table, or one of a thread's own.
+  /// A memory that both flavours index alike: a small table, or one of a thread's own.
   struct Array {
     Id variable = 0;
     spv::StorageClass storage = spv::StorageClass::Function;
   };
 
   Result<> declarePrivate(Node memory);
-  Result<> declareTable(Node table);
+  void declareTable(Node table);
   Id arrayType(Node memory, int64_t length);
   [[nodiscard]] DType stored(Node memory) const { return signature_.uses.at(memory).stored; }
   [[nodiscard]] bool movesAtOnce(Node memory, int lanes) const;

@@ -1,5 +1,7 @@
 #include "render/spirv/opencl.h"
 
+#include "render/forms.h"
+
 namespace ks::spirv {
 namespace {
 
@@ -121,7 +123,7 @@ class KernelFlavour final : public Flavour {
   void declareParameter(Node buffer, const MemoryUse& use) {
     builder().setOrigin(buffer.id());
     const Id parameter = builder().compute(OpFunctionParameter, pointerType(buffer, use.stored), {});
-    name(parameter, buffer.name());
+    name(parameter, memoryName(buffer));
     bases_[buffer] = parameter;
     // NoAlias on memory that is written would let a compiler move its accesses across a barrier.
     if (use.isWritten) return;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "render/forms.h"
+
 namespace ks::spirv {
 namespace {
 
@@ -123,7 +125,8 @@ class ShaderFlavour final : public Flavour {
     if (!use.isWritten) builder().decorate(view, {Decoration::NonWritable});
     if (use.isWritten && use.lanes.size() > 1) builder().decorate(view, {Decoration::Aliased});
     if (signature.isExchanged(buffer)) builder().decorate(view, {Decoration::Coherent});
-    name(view, lanes == 1 ? std::string(buffer.name()) : fmt::format("{}_x{}", buffer.name(), lanes));
+    name(view,
+         lanes == 1 ? std::string(memoryName(buffer)) : fmt::format("{}_x{}", memoryName(buffer), lanes));
     views_[{buffer.id(), lanes}] = view;
   }
 

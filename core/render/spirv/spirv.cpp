@@ -8,6 +8,15 @@
 
 namespace ks {
 
+LinearKernel withLargeTablesAsBuffers(LinearKernel kernel, const Target& target) {
+  constexpr size_t kMostItemsInModule = 128;
+  if (target.family != Family::Vulkan && target.family != Family::OpenCl) return kernel;
+  for (const Node table : std::exchange(kernel.tables, {})) {
+    (table[1].size() > kMostItemsInModule ? kernel.buffers : kernel.tables).push_back(table);
+  }
+  return kernel;
+}
+
 Result<Code> renderSpirv(const Program& program, const Target& target) {
   const bool isShader = target.family == Family::Vulkan;
   const auto flavour = isShader ? spirv::makeShaderFlavour() : spirv::makeKernelFlavour();
@@ -17,7 +26,8 @@ Result<Code> renderSpirv(const Program& program, const Target& target) {
   std::vector<std::string> entries;
   for (const LinearKernel& kernel : program.kernels) {
     entries.push_back(symbols.claim(fmt::format("{}{}", prefix, kernel.kernel.name())));
-    KS_TRY(spirv::writeKernel(*flavour, {kernel, entries.back()}));
+    const LinearKernel launched = withLargeTablesAsBuffers(kernel, target);
+    KS_TRY(spirv::writeKernel(*flavour, {launched, entries.back()}));
   }
   // A program that returns its input needs no kernel, but a module needs an entry point.
   if (entries.empty()) {

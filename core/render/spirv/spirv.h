@@ -10,6 +10,10 @@
 
 namespace ks {
 
+/// The kernel as it is launched. For SPIR-V, its large tables follow its buffers, and the host fills them. In
+/// the module one would be copied for each thread, and take a driver minutes to compile.
+LinearKernel withLargeTablesAsBuffers(LinearKernel kernel, const Target& target);
+
 Result<Code> renderSpirv(const Program& program, const Target& target);
 
 }  // namespace ks
