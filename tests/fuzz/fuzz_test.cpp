@@ -65,7 +65,7 @@ TEST_CASE("what the fuzzer has found stays mended") {
     const Sample sample = sampleOf(must(readFile(entry.path())).text);
     const bool isPtx = sample.program.settings.target->family == Family::Ptx;
     const Verdict verdict = judge(sample, {.device = isPtx ? simulator.get() : nullptr});
-    CHECK(verdict.finding.transform(&Finding::text).value_or("") == "");
+    if (verdict.finding) FAIL_CHECK(verdict.finding->text());
     CHECK(verdict.refusal.empty() == !entry.path().stem().string().starts_with("refused_"));
     ++files;
   }

@@ -23,6 +23,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Counter = std::atomic<int64_t>;
 
+constexpr int64_t kProgramsPerReport = 10'000;
 constexpr int64_t kShrunkOfAKind = 3;
 constexpr double kShrinkingSeconds = 20;
 /// Of the processor's time, which a busy machine does not use up.
@@ -128,8 +129,11 @@ class Runner {
   void work(int64_t job) {
     std::vector<std::unique_ptr<Device>> devices(campaign_.devices.size());
     while (campaign_.seconds == 0 || seconds() < static_cast<double>(campaign_.seconds)) {
-      const int64_t number = campaign_.first + tally_.started++;
-      if (number - campaign_.first >= campaign_.count) return;
+      const int64_t started = tally_.started++;
+      if (started >= campaign_.count) return;
+      if (started > 0 && started % kProgramsPerReport == 0)
+        fmt::print(stderr, "{} programs in {:.0f} s\n", started, seconds());
+      const int64_t number = campaign_.first + started;
       current_[job] = number;
       limitTime(kHangSeconds);
       const std::clock_t before = std::clock();

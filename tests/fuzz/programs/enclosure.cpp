@@ -36,7 +36,10 @@ std::optional<int64_t> positionIn(const Shape& shape, const Shape& at) {
 
 /// Goes to the next element in row-major order.
 void advance(Shape& at, const Shape& shape) {
-  for (size_t axis = at.size(); axis-- > 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+  for (size_t axis = at.size(); axis-- > 0;) {
+    if (++at[axis] < shape[axis]) return;
+    at[axis] = 0;
+  }
 }
 
 /// A movement op other than `reshape`, with its tuples as numbers.
