@@ -125,7 +125,7 @@ Value outer(const Call& call) {
 }
 
 /// Sums over axis left[i] of `a` together with axis right[i] of `b`. The other axes keep their order.
-Value sumOverPairs(const Call& call, const Axes& left, const Axes& right) {
+Node sumOverPairs(const Call& call, const Axes& left, const Axes& right) {
   const auto [dtype, a, b] = Operands(call);
   if (left.size() != right.size()) refuse(cannotMultiply(call), "name as many axes of one as of the other");
   const Letters all = unnamed(rankOf(a) + rankOf(b));
@@ -141,25 +141,26 @@ Value sumOverPairs(const Call& call, const Axes& left, const Axes& right) {
     std::erase(result, first[left[i]]);
     std::erase(result, std::exchange(second[right[i]], first[left[i]]));
   }
-  return Tensor(convert(contract({{a, first}, {b, second}}, result), dtype));
+  return convert(contract({{a, first}, {b, second}}, result), dtype);
 }
 
+/// Unlike its kin, it gives an array even without axes.
 Value tensorDot(const Call& call) {
   const size_t left = rankOf(call.array("a"));
   const size_t right = rankOf(call.array("b"));
   if (const Values* pair = call["axes"].items(); pair != nullptr && pair->size() == 2)
-    return sumOverPairs(call, toAxes(pair->front(), left), toAxes(pair->back(), right));
+    return Tensor::array(sumOverPairs(call, toAxes(pair->front(), left), toAxes(pair->back(), right)));
   const int64_t count = toInteger(call["axes"], "`axes`");
   if (count < 0 || std::cmp_greater(count, std::min(left, right)))
     refuse(cannotMultiply(call) + fmt::format(" over {} axes", count));
   const Axes axes = allAxes(left);
-  return sumOverPairs(call, Axes(axes.end() - count, axes.end()), allAxes(count));
+  return Tensor::array(sumOverPairs(call, Axes(axes.end() - count, axes.end()), allAxes(count)));
 }
 
 Value inner(const Call& call) {
   const auto left = static_cast<int64_t>(rankOf(call.array("a")));
   const auto right = static_cast<int64_t>(rankOf(call.array("b")));
-  return left == 0 || right == 0 ? dot(call) : sumOverPairs(call, {left - 1}, {right - 1});
+  return left == 0 || right == 0 ? dot(call) : Value(Tensor(sumOverPairs(call, {left - 1}, {right - 1})));
 }
 
 /// The letters of one term, with `...` standing for `spare` axes.

@@ -121,7 +121,7 @@ Value tile(const Call& call) {
   shorter.insert(shorter.begin(), std::max(times.size(), extents.size()) - shorter.size(), 1);
   x = reshape(x, extents);
   for (const int64_t axis : allAxes(extents.size())) x = repeatAxis(x, axis, times[axis], true);
-  return Tensor(x);
+  return Tensor::array(x);
 }
 
 /// A window on two copies of the axis, unless the shift is data.
@@ -145,7 +145,7 @@ Value roll(const Call& call) {
   if (axes.size() != count && axes.size() != 1) refuse("`np.roll` needs as many shifts as axes");
   for (size_t i = 0; i < count; ++i)
     x = rollAxis(x, toAxis(axes[i % axes.size()], rankOf(x)), shifts[i % shifts.size()]);
-  return Tensor(reshape(x, extentsOf(original)));
+  return Tensor::array(reshape(x, extentsOf(original)));
 }
 
 }  // namespace

@@ -241,11 +241,14 @@ void defineMovement(Library& library) {
   library.define("numpy.atleast_2d", "a", [](const Call& call) { return withAtLeast(call, 2); });
   library.defineWithMethod("squeeze", "a axis?", squeeze);
   library.define("numpy.broadcast_to", "array shape", [](const Call& call) {
-    return call.view(broadcastTo(call.array("array"), toExtents(call["shape"])));
+    const Node repeated = broadcastTo(call.array("array"), toExtents(call["shape"]));
+    const auto* source = call["array"].as<Tensor>();
+    return source != nullptr && source->isArray() ? source->view(repeated) : Tensor::array(repeated);
   });
   library.define("numpy.flip", "m axis?", [](const Call& call) {
     const Node x = call.array("m");
-    return call.view(flip(x, toAxes(call["axis"], rankOf(x))));
+    const Node flipped = flip(x, toAxes(call["axis"], rankOf(x)));
+    return rankOf(x) == 0 ? Value(Tensor(flipped)) : call.view(flipped);
   });
   for (const auto& [name, axis] : {std::pair("numpy.flipud", 0), {"numpy.fliplr", 1}}) {
     library.define(name, "m", [axis](const Call& call) {

@@ -94,11 +94,11 @@ Node padFromItself(const Call& call, Node x, std::string_view mode) {
 
 Value padArray(const Call& call) {
   const std::string mode = call.has("mode") ? repr(call["mode"]) : "'constant'";
-  if (mode == "'constant'") return Tensor(padConstant(call, call.array("array")));
+  if (mode == "'constant'") return Tensor::array(padConstant(call, call.array("array")));
   if (mode != "'edge'" && mode != "'wrap'" && mode != "'reflect'" && mode != "'symmetric'")
     refuseUnsupported("the padding mode " + mode,
                       "write 'constant', 'edge', 'wrap', 'reflect' or 'symmetric'");
-  return Tensor(padFromItself(call, call.array("array"), mode));
+  return Tensor::array(padFromItself(call, call.array("array"), mode));
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ Value indexArray(const Tensor& tensor, const Value& index) {
   const Region region(x, index);
   const Node picked = reshape(sliced(x, region), region.shape);
   const bool isCopy = region.shape.empty() && !std::ranges::any_of(oneOrMany(index), &Value::is<Ellipsis>);
-  return isCopy ? Tensor(picked) : tensor.view(picked);
+  if (isCopy) return Tensor(picked);
+  return tensor.isArray() ? tensor.view(picked) : Tensor::array(picked);
 }
 
 Node fittedTo(Node value, const Extents& extents) {

@@ -26,7 +26,7 @@ from blanks import Writer
 from draft import Draft, RejectedError, Statement, Values
 from harness import KERNELSCOPE, CheckError, run
 from kernel_file import Array, as_in_a_file
-from tolerance import agreement
+from tolerance import agreement, once_lowered
 
 STATEMENTS = 16
 LOWERED_ONE_IN = 3
@@ -77,7 +77,8 @@ def examine(draft: Draft, options: list[str]) -> Finding | None:
         if (got.dtype, got.shape) != (want.dtype, want.shape):
             message = f"it is {got.dtype}{list(got.shape)}, expected {want.dtype}{list(want.shape)}"
             return Finding("wrong type", message, statement, values)
-        if not (good := agreement(statement, values, got, want)).all():
+        judged = statement if "--step" in options else once_lowered(statement, values)
+        if not (good := agreement(judged, values, got, want)).all():
             at = tuple(int(i) for i in np.argwhere(~good)[0])
             return Finding("wrong value", f"{list(at)} is {got[at]}, expected {want[at]}", statement, values)
         values[statement.name] = got if isinstance(want, np.ndarray) else got[()]

@@ -102,8 +102,10 @@ GROUPS = [
         "np.diff({a}, {count})",
     ]),
     Group(4, Match.SUM, [
-        *each("sum mean", *REDUCING, "{a}.$(axis={axes}, dtype={accumulator})"),
+        *each("sum mean", *REDUCING),
         *lines("""
+            {a}.sum(axis={axes}, dtype={accumulator})
+            {a}.mean(axis={axes}, dtype=np.float32)
             np.cumsum({a})
             {a}.cumsum(axis={axis})
             np.cumsum({a}, {axis}, dtype={accumulator})

@@ -1,6 +1,8 @@
 """Whether one statement's result is NumPy's, given the same operands."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,11 +33,22 @@ def is_comparable(statement: Statement, values: Values) -> bool:
     operands = [values[name] for name in statement.operands if is_float(values[name])]
     if statement.group.reads_bits:
         return "np.nan" not in statement.text and not any(np.isnan(x.astype("f8")).any() for x in operands)
+    if statement.group.match is Match.ULPS:  # with no elements, NumPy lets a negative integer power pass
+        return all(values[name].size or is_float(values[name]) for name in statement.operands)
     if statement.group.match is not Match.PRODUCT:
         return True
     sizes = (magnitudes(values[name]) for name in statement.operands)
     exact = not operands and "float" not in statement.text
     return exact or all(np.abs(np.log2(x[x > 0])).sum() < 14 for x in sizes)
+
+
+def once_lowered(statement: Statement, values: Values) -> Statement:
+    """Lowering may compute an earlier product again, and fuse it with this statement's addition."""
+    adds = re.search(r"\+|np\.add", statement.text) and not re.search(r"\[[^]]*\bp\d", statement.text)
+    computed = any(name[0] == "v" and is_float(values[name]) for name in statement.operands)
+    if statement.group.match is Match.BITS and adds and computed:
+        return replace(statement, group=replace(statement.group, match=Match.SUM))
+    return statement
 
 
 def rerun(statement: Statement, values: Values, change: Callable[[Array], Array]) -> Array:

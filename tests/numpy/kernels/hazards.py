@@ -92,3 +92,12 @@ def stores_by_index(x: i32[4, 5], at: i32[6] = [0, -1, 2, 2, 3, -4], values: i32
 
 def nothing_and_one(x: f32[2, 0], n: i32[0], one: f32[1, 1]):
     return x.mean(1), x.prod(1), x @ x.T, one[n], np.concatenate([x, x + 1], 1), one.argmin(), one.var()
+
+
+def arrays_without_axes(s: f32 = 1.5, x: f32[2] = [1, 2]):
+    """Exact."""
+    made = [s[...], np.roll(s, 1), np.pad(s, 1), np.tile(s, ()), np.tensordot(x, x, 1)]
+    made += [np.broadcast_to(s, ()).copy(), np.flip(np.array(s))]
+    for each in made:
+        each -= np.float64(1)  # in place, but for the last, which is a NumPy scalar
+    return tuple(made)
