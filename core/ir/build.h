@@ -51,7 +51,7 @@ struct StageParts {
   std::vector<Node> loops;
 };
 
-/// Whether a node is a memory of any kind, or one `after` something.
+/// Whether a node is a memory of any kind (a table too), or one `after` something.
 bool isMemory(Node node);
 /// Whether a node belongs in an `after`, a `group` or an `end`.
 bool isEffect(Node node);

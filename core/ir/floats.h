@@ -17,7 +17,8 @@ struct FloatFormat {
 
 FloatFormat formatOf(Scalar type);
 
-/// The bits of the nearest value of a float type, ties to even. Like ml_dtypes, it reaches bf16 through f32.
+/// The bits of the nearest value of a float type, ties to even. Like ml_dtypes, it rounds to f32 on the way
+/// to bf16 and fp8.
 uint64_t encodeFloat(Scalar type, double value);
 double decodeFloat(Scalar type, uint64_t bits);
 inline double roundTo(Scalar type, double value) { return decodeFloat(type, encodeFloat(type, value)); }

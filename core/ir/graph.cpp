@@ -92,8 +92,11 @@ Node Graph::indexTuple(std::span<const int64_t> values) {
 
 std::string Graph::freshName(std::string_view base) const {
   std::string name(base);
-  for (int count = 2; names_.contains(name); ++count) name = std::string(base) + "_" + std::to_string(count);
-  return name;
+  if (!names_.contains(name)) return name;
+  for (int& count = firstFree_.try_emplace(name, 2).first->second;; ++count) {
+    name = std::string(base) + "_" + std::to_string(count);
+    if (!names_.contains(name)) return name;
+  }
 }
 
 Node& Graph::slotFor(uint64_t hash, Op op, DType dtype, Nodes sources, const Arg& arg) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <memory_resource>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -63,6 +64,7 @@ class Graph {
   std::vector<Node> nodes_;
   std::vector<Node> table_;  ///< Open addressing, at most half full.
   std::unordered_set<std::string> names_;
+  mutable std::unordered_map<std::string, int> firstFree_;  ///< Where `freshName` last stopped for a base.
   Origins origins_;
 };
 

@@ -9,18 +9,25 @@
 
 namespace ks {
 
-/// A value for each node of a graph, found by id. It grows with the graph.
+/// A value for each node of a graph, found by id. It takes room only near the nodes that it is given, so
+/// a map for each of many kernels does not cost the whole graph each time.
 template <typename T>
 class NodeMap {
  public:
   T& operator[](Node node) {
-    if (node.id() >= values_.size()) values_.resize(node.graph().size() + node.graph().size() / 2);
-    return values_[node.id()];
+    if (node.id() / kPage >= pages_.size()) pages_.resize(node.graph().size() / kPage + 1);
+    std::vector<T>& page = pages_[node.id() / kPage];
+    if (page.empty()) page.resize(kPage);
+    return page[node.id() % kPage];
   }
-  [[nodiscard]] T get(Node node) const { return node.id() < values_.size() ? values_[node.id()] : T{}; }
+  [[nodiscard]] T get(Node node) const {
+    const size_t page = node.id() / kPage;
+    return page < pages_.size() && !pages_[page].empty() ? pages_[page][node.id() % kPage] : T{};
+  }
 
  private:
-  std::vector<T> values_;
+  static constexpr size_t kPage = 256;
+  std::vector<std::vector<T>> pages_;
 };
 
 using NodeFilter = std::function<bool(Node)>;

@@ -13,7 +13,7 @@ struct RunJob {
   Run request;
   Options options;
   uint64_t revision = 0;
-  std::shared_ptr<const Document> document;  ///< Only for `Run::timeLowering`.
+  std::shared_ptr<const Document> document;  ///< For `Run::timeLowering`, and for places in messages.
   Program start;
   size_t branch = kCpuBranch;
   std::shared_ptr<const Lowering> lowering;
