@@ -8,6 +8,7 @@
 #include "frontend/constants.h"
 #include "frontend/numpy/conversion.h"
 #include "frontend/sizes.h"
+#include "ir/sizes.h"
 
 namespace ks::frontend {
 namespace {
@@ -88,6 +89,9 @@ Extents Signature::raised(Extents extents) const {
     const Node size = extent.node(*evaluator_->graph());
     if (const auto found = lowest_.find(size.name()); found != lowest_.end())
       extent = withLowest(size, found->second);
+    // Code for every other size is simpler if it need not allow for 0, so that is read as a constant.
+    const auto& values = evaluator_->options().values;
+    if (const auto set = values.find(size.name()); set != values.end() && set->second == "0") extent = 0;
   }
   return extents;
 }
@@ -177,11 +181,11 @@ Result<Program> Signature::program(std::string name, Node sink) const {
   }
   const std::vector<std::string> sizes = sizeNames();
   for (const auto& [size, text] : evaluator_->options().values) {
-    if (!std::ranges::contains(sizes, size)) continue;
+    if (!std::ranges::contains(sizes, size) || text == "0") continue;
     int64_t& value = program.sizes[size];
     const char* end = text.data() + text.size();
     if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > kLargestSize) {
-      return fail(fmt::format("`--set {}={}`: a run-time size is a whole number from 1 to {}", size, text,
+      return fail(fmt::format("`--set {}={}`: a run-time size is a whole number from 0 to {}", size, text,
                               kLargestSize));
     }
   }
@@ -190,11 +194,7 @@ Result<Program> Signature::program(std::string name, Node sink) const {
 
 std::vector<std::string> Signature::sizeNames() const {
   std::vector<std::string> names;
-  for (const Input& input : inputs_) {
-    for (const Node node : topologicalOrder(input.param)) {
-      if (node.is(Op::DefineVar)) names.emplace_back(node.name());
-    }
-  }
+  for (const Node size : sizesIn(*evaluator_->graph())) names.emplace_back(size.name());
   return names;
 }
 

@@ -3,20 +3,9 @@
 #include <algorithm>
 
 #include "frontend/refusal.h"
+#include "ir/sizes.h"
 
 namespace ks::frontend {
-namespace {
-
-std::vector<Node> sizesIn(const Graph& graph) {
-  std::vector<Node> sizes;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].is(Op::DefineVar)) sizes.push_back(graph[id]);
-  }
-  return sizes;
-}
-
-}  // namespace
-
 /// The graph keeps the note of it: the same `define_var` with a higher limit.
 bool requireAtMost(const Affine& a, const Affine& b) {
   if (atMost(a, b)) return true;

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "frontend/kernel.h"
-#include "ir/walk.h"
+#include "ir/sizes.h"
 #include "render/render.h"
 #include "syntax/file.h"
 #include "workspace/guarded.h"
@@ -27,9 +27,7 @@ double millisecondsSince(Clock::time_point start) {
 
 std::vector<std::string> sizeNames(const Program& program) {
   std::vector<std::string> names;
-  for (NodeId id = 0; id < program.graph->size(); ++id) {
-    if (const Node node = (*program.graph)[id]; node.is(Op::DefineVar)) names.emplace_back(node.name());
-  }
+  for (const Node size : sizesIn(*program.graph)) names.emplace_back(size.name());
   return names;
 }
 
@@ -50,6 +48,15 @@ Result<Program> readGraph(const Document& document, const Options& options) {
     program->sizes[name] = *value;
   }
   return program;
+}
+
+Result<Program> readPython(const Document& document, const Options& options) {
+  KernelOptions chosen{options.kernel, {options.values.begin(), options.values.end()}};
+  Result<Program> program = readKernel(document.file, chosen);
+  KS_TRY(program);
+  const std::vector<std::string> empty = emptySizes(*program, options.inputs);
+  for (const std::string& name : empty) chosen.values.try_emplace(name, "0");
+  return empty.empty() ? program : readKernel(document.file, chosen);
 }
 
 Result<> checkInputNames(const Program& program, const Options& options) {
@@ -121,10 +128,7 @@ Result<> checkRules(const Settings& settings) {
 }
 
 Result<Program> readDocument(const Document& document, const Options& options) {
-  Result<Program> program =
-      document.isGraph()
-          ? readGraph(document, options)
-          : readKernel(document.file, {options.kernel, {options.values.begin(), options.values.end()}});
+  Result<Program> program = document.isGraph() ? readGraph(document, options) : readPython(document, options);
   KS_TRY(program);
   if (!document.scratch) KS_TRY(checkInputNames(*program, options));
   Result<Settings> settings = withOptions(program->settings, options);

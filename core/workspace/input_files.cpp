@@ -1,9 +1,11 @@
 #include "workspace/input_files.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
+#include "ir/sizes.h"
 #include "syntax/file.h"
 #include "syntax/npy.h"
 #include "syntax/npz.h"
@@ -107,6 +109,26 @@ Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::s
       restoreDType(found->second, input.param.dtype());
   }
   return given;
+}
+
+std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths) {
+  constexpr uintmax_t kLargestFile = 1 << 20;
+  std::erase_if(paths, [](const auto& entry) {
+    std::error_code ignored;  // A pipe has no size, which counts as the largest.
+    return std::filesystem::file_size(entry.second, ignored) > kLargestFile;
+  });
+  Names empty;
+  if (sizesIn(*program.graph).empty()) return empty;
+  const NamedArrays given =
+      readInputFiles(program, paths).value_or(NamedArrays());  // The run reports a bad file.
+  for (const Input& input : program.inputs) {
+    const auto found = given.find(input.param.name());
+    if (found == given.end()) continue;
+    for (const auto [extent, length] : std::views::zip(input.param.shape().sources(), found->second.shape)) {
+      if (extent.is(Op::DefineVar) && length == 0) empty.emplace_back(extent.name());
+    }
+  }
+  return empty;
 }
 
 }  // namespace ks

@@ -183,6 +183,14 @@ def npz_archives() -> None:
         refuses(f"run k.py --in {given}", 2, message)
 
 
+def a_run_time_size_may_be_zero() -> None:
+    save("rows.py", 'def rows(x: f32["n", 3]):\n    return (x + 1).prod(axis=0), x.sum(axis=1)\n')
+    np.save("none.npy", np.zeros((0, 3), "f4"))
+    for option in ("--set n=0", "--in x=none.npy"):
+        assert output(f"rows.py {option}").tolist() == [1, 1, 1]
+        assert output(f"rows.py {option}", 1).shape == (0,)
+
+
 def limits() -> None:
     deep = 100_000
     for suffix in ("py", "uop", "rules", "npy"):
@@ -237,6 +245,7 @@ if __name__ == "__main__":
                 floats_that_numpy_lacks,
                 f16_is_printed_as_in_numpy,
                 npz_archives,
+                a_run_time_size_may_be_zero,
                 limits,
                 a_long_graph_is_planned_in_pieces,
             ]
