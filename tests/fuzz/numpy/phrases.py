@@ -99,7 +99,7 @@ GROUPS = [
         *each("max min any all", *REDUCING),
         *each("argmax argmin", "np.$({a})", "{a}.$({axis})", "np.$({a}, axis={axis}, keepdims={flag})"),
         "np.diff({a}, axis={axis})",
-        "np.diff({a}, {count})",
+        "np.diff({a}, {count}, {axis})",
     ]),
     Group(4, Match.SUM, [
         *each("sum mean", *REDUCING),
