@@ -4,6 +4,7 @@
 
 #include "schedule/cost.h"
 #include "schedule/defaults.h"
+#include "schedule/rounding.h"
 #include "schedule/use.h"
 
 namespace ks {
@@ -62,6 +63,7 @@ bool isWorthInlining(const Plan& plan, Node stage) {
     return use.reads == 1 && repeats <= 1 && use.plainIndices && !use.inReduction && !use.inScan &&
            !use.inIndex;
   }
+  if (use.reads > 1 && copiesCouldDisagree(plan.survey(), stage)) return false;
   // A mask of positions costs no more than the load that would fetch it, and an index no more than its
   // gather.
   const bool isAddressing = use.inIndex || bodyOf(stage, Op::Index).empty();

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "schedule/rounding.h"
 #include "schedule/use.h"
 
 namespace ks {
@@ -47,6 +48,8 @@ std::string explainCut(const Survey& survey, Node stage, bool isNew, const Targe
   }
   if (bodyTouchesMemory(stage))
     return "it has loads or atomics, which must run in the loops that it was given";
+  if (copiesCouldDisagree(survey, stage))
+    return "it is both reduced and compared, and two copies of it could round differently";
   const std::set<std::string_view> kernels = kernelsReading(survey, stage);
   if (kernels.empty()) return "it is read outside any value's loops";
   if (kernels.size() > 1) {

@@ -63,6 +63,11 @@ def position_of_a_computed_extreme(points: f32[53, 5], centres: f32[7, 5], scale
     ).argmax(0)
 
 
+def extreme_of_a_sum_that_may_fuse(x: f32[32, 4096]):
+    # Lanes along the rows have a product each, which fuses. Lanes across the rows share one, which does not.
+    return (np.arange(4096, dtype=np.float32) * 0.013 + x).argmax(1)
+
+
 def lookups(
     rows: f32["n", 9], at: i8[3, 4] = np.arange(12).reshape(3, 4) * 5 - 30, codes: u8[50] = np.arange(50) * 5
 ):
