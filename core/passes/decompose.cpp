@@ -1,8 +1,6 @@
 /// Spells out the ops that the target lacks. The rules that fit on one line are in decompose.rules, and the
 /// others in the folder decompose.
 
-#include <algorithm>
-
 #include "passes/decompose/groups.h"
 #include "passes/passes.h"
 
@@ -29,9 +27,8 @@ Result<> decompose(Rewriter& rewriter) {
   const RuleSet fusing = rewriter.rulesNamed({"square_as_product", "fuse_multiply_add"});
   const RuleSet last = rewriter.rulesNamed({"decode_narrow_float", "encode_narrow_float", "branch_as_loop"});
   RuleSet others = rewriter.rulesOf({"decompose"});
-  std::erase_if(others, [&](const Rule* rule) {
-    return rule->name == "fuse_multiply_add" || std::ranges::contains(last, rule);
-  });
+  for (const Rule* rule : rewriter.rulesNamed({"fuse_multiply_add"})) std::erase(others, rule);
+  for (const Rule* rule : last) std::erase(others, rule);
   KS_TRY(rewriter.sweep(fusing));
   KS_TRY(rewriter.sweep(others));
   return rewriter.sweep(last);

@@ -92,6 +92,10 @@ TEST_CASE("a user's rule may have the name of a built-in one") {
   CHECK(firstElement(start, must(lower(start))) == 2);
   start.settings.disabledRules = {"store_stage"};
   CHECK(firstElement(start, must(lower(start))) == 4);
+  start = kernel("def f(x: f32[2] = 3, y: f32[2] = 1):\n    return x + y\n");
+  start.settings.addedRules = {
+      {"mine.rules", "pass decompose\nfuse_multiply_add: add(x, y) -> sub(x, y)   if is_float(x)\n"}};
+  CHECK(firstElement(start, must(lower(start))) == 2);
 }
 
 TEST_CASE("a long sum of f32 does not stall") {
