@@ -4,6 +4,7 @@
 
 #include "ir/affine.h"
 #include "ir/build.h"
+#include "ir/traps.h"
 #include "passes/passes.h"
 #include "passes/siblings.h"
 #include "schedule/survey.h"
@@ -114,14 +115,9 @@ Rewrite loadElement(Node index) {
 /// In padding, a stage computes on values that nobody chose. That is harmless, unless a division traps.
 Rewrite guardDivision(Node division) {
   Graph& graph = division.graph();
-  const DType dtype = division.dtype();
-  const auto equals = [&](Node x, int64_t value) { return apply(Op::Eq, {x, graph.integer(dtype, value)}); };
-  Node traps = equals(division[1], 0);
-  if (dtype.isSigned()) {
-    const Node overflows = apply(Op::And, {equals(division[0], boundsOf(dtype).lo), equals(division[1], -1)});
-    traps = apply(Op::Or, {traps, overflows});
-  }
-  return graph.copy(division, std::array{division[0], where(traps, graph.integer(dtype, 1), division[1])});
+  const Node traps = divisionTraps(division);
+  const Node divisor = where(traps, graph.integer(division.dtype(), 1), division[1]);
+  return graph.copy(division, std::array{division[0], divisor});
 }
 
 void guardDivisions(Rewriter& rewriter) {

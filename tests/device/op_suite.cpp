@@ -6,6 +6,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/ranges.h>
 
+#include "eval/leeway.h"
 #include "ir/describe.h"
 #include "ir/floats.h"
 #include "tests/device/programs.h"
@@ -15,10 +16,6 @@ namespace ks::test {
 namespace {
 
 constexpr int64_t kBlockThreads = 32;
-
-bool isApproximated(Op op, DType dtype) {
-  return dtype.isFloat() && ((op >= Op::Exp && op <= Op::Erf) || (op >= Op::Pow && op <= Op::LogAddExp));
-}
 
 /// `a` and `b` hold every pair of the values. `c` and `d` go round them at other paces.
 Array operandValues(const Array& values, int64_t which, int64_t length) {
@@ -61,7 +58,7 @@ class Cases {
   void addOp(const OpInfo& row) {
     if (!isElementwise(row.op) || (row.typing == Typing::Own && !isPackedDot(row.op))) return;
     const Polynomials needed = dtype_.isNarrowFloat() ? Polynomials::All : Polynomials::WideFloats;
-    if (isApproximated(row.op, dtype_) && suite_.polynomials < needed) return;
+    if (dtype_.isFloat() && isApproximated(row.op) && suite_.polynomials < needed) return;
     std::vector<Node> sources(operands_.begin(), operands_.begin() + row.minSources);
     if (!checkNode(row.op, isComparison(row.op) ? dtype_.withScalar(Scalar::Bool) : dtype_, sources)) return;
     if (row.op == Op::TDiv || row.op == Op::TMod) {
@@ -196,7 +193,7 @@ class Judge {
     if (std::isnan(got) && std::isnan(expected)) return true;
     if (value_.is(Op::MulAcc) && excuses_.roundsMulAccTwice && isRoundedTwice(i)) return true;
     if (std::isnan(got) || std::isnan(expected) || std::signbit(got) != std::signbit(expected)) return false;
-    const bool mayDiffer = isApproximated(value_.op(), dtype) || excuses_.isLoose(value_.op());
+    const bool mayDiffer = isApproximated(value_.op()) || excuses_.isLoose(value_.op());
     const uint64_t allowed = dtype.isNarrowFloat() ? 1 : 4;
     return ulpsApart(dtype.scalar, got, expected) <= (mayDiffer ? allowed : 0);
   }

@@ -26,9 +26,8 @@ namespace {
 /// The code arrives tiled, unrolled, vectorised and hoisted. What is left is to inline raw code, to put
 /// registers into SSA form, to widen the loop counters and to tidy up.
 constexpr const char* kPasses =
-    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop("
-    "indvars),"
-    "instcombine<no-verify-fixpoint>)";
+    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>)";
 
 /// The extensions that compiled arithmetic can come to use. A virtual machine hides many of the others.
 constexpr auto kArithmeticFeatures = std::to_array<std::string_view>(

@@ -2,10 +2,10 @@
 #include "frontend/numpy/dtypes.h"
 
 #include <array>
-#include <cmath>
 
 #include <fmt/format.h>
 
+#include "eval/leeway.h"
 #include "frontend/function.h"
 #include "frontend/numpy/conversion.h"
 #include "ir/build.h"
@@ -98,12 +98,11 @@ std::optional<Value> limitOf(Graph& graph, DType dtype, std::string_view name) {
     if (name == "min") return dtype.isSigned() ? -beyond : 0;
     return std::nullopt;
   }
-  const FloatFormat format = formatOf(dtype.scalar);
   const auto number = [&](double value) { return Tensor(graph.real(dtype, value)); };
   if (name == "max") return number(largestFloat(dtype));
   if (name == "min") return number(-largestFloat(dtype));
-  if (name == "eps") return number(std::ldexp(1, -format.fractionBits));
-  if (name == "tiny" || name == "smallest_normal") return number(std::ldexp(1, 1 - format.bias()));
+  if (name == "eps") return number(epsilonOf(dtype));
+  if (name == "tiny" || name == "smallest_normal") return number(smallestNormal(dtype));
   if (name == "smallest_subnormal") return number(decodeFloat(dtype.scalar, 1));
   return std::nullopt;
 }

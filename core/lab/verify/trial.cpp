@@ -10,6 +10,7 @@
 #include "eval/leeway.h"
 #include "ir/build.h"
 #include "ir/floats.h"
+#include "ir/traps.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
 #include "lab/verify/rounding.h"
@@ -41,15 +42,7 @@ Cell randomValue(const Variable& variable, Values& values) {
 }
 
 /// True where the op would trap on a processor, or none if it never does.
-Node traps(Node node) {
-  if (!node.is(Op::TDiv) && !node.is(Op::TMod)) return {};
-  const auto equals = [&](Node x, int64_t value) {
-    return apply(Op::Eq, {x, x.graph().integer(x.dtype(), value)});
-  };
-  if (node.dtype().isUnsigned()) return equals(node[1], 0);
-  const Node overflow = apply(Op::And, {equals(node[0], boundsOf(node.dtype()).lo), equals(node[1], -1)});
-  return apply(Op::Or, {equals(node[1], 0), overflow});
-}
+Node traps(Node node) { return node.is(Op::TDiv) || node.is(Op::TMod) ? divisionTraps(node) : Node(); }
 
 /// True where index arithmetic leaves the integers that it is taken never to leave, or none.
 Node overflows(Node node) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "eval/leeway.h"
 #include "ir/floats.h"
 #include "ir/graph.h"
 
@@ -14,7 +15,6 @@ using eval::Cell;
 using Operands = std::span<const Allowed>;
 
 constexpr size_t kMostOperands = 4;
-constexpr int kPromisedUlps = 4;
 
 Cell signBit(DType dtype) { return Cell{1} << (dtype.bits() - 1); }
 int64_t highestRank(DType dtype) {
@@ -22,9 +22,9 @@ int64_t highestRank(DType dtype) {
 }
 Allowed number(DType dtype, double value) { return Allowed::only(dtype, encodeFloat(dtype.scalar, value)); }
 
-bool isApproximated(Op op, DType dtype, Latitude latitude) {
+bool mayBeInexact(Op op, DType dtype, Latitude latitude) {
   if (op == Op::FDiv || (op >= Op::Sqrt && op <= Op::Reciprocal)) return latitude.roundsLoosely;
-  return dtype.isFloat() && ((op >= Op::Exp && op <= Op::Erf) || (op >= Op::Pow && op <= Op::LogAddExp));
+  return dtype.isFloat() && isApproximated(op);
 }
 
 /// Between these, every op but those in `isErratic` is monotonic in the operand.
@@ -230,7 +230,7 @@ Allowed allowedResults(Node node, std::span<const Allowed> given, Latitude latit
 
   Allowed result = overTurningPoints(node, operands);
   if (!dtype.isFloat()) return result;
-  if (isApproximated(node.op(), dtype, latitude) && !isLimit(node, operands, result))
+  if (mayBeInexact(node.op(), dtype, latitude) && !isLimit(node, operands, result))
     result = approximately(dtype, result, errorFloor(node, operands));
   if (node.is(Op::MulAcc) && latitude.roundsLoosely) result.include(roundedTwice(node, operands, latitude));
   // A choice may take a denormal for zero, and then pass it on as it is.
