@@ -16,6 +16,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr uintmax_t kLargestPreview = 1 << 20;
+
 /// Reads each file once, so that a large archive, or one from a pipe, can serve several inputs.
 class Files {
  public:
@@ -112,10 +114,9 @@ Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::s
 }
 
 std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths) {
-  constexpr uintmax_t kLargestFile = 1 << 20;
   std::erase_if(paths, [](const auto& entry) {
     std::error_code ignored;  // A pipe has no size, which counts as the largest.
-    return std::filesystem::file_size(entry.second, ignored) > kLargestFile;
+    return std::filesystem::file_size(entry.second, ignored) > kLargestPreview;
   });
   Names empty;
   if (sizesIn(*program.graph).empty()) return empty;
