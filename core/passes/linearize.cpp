@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/nest.h"
+#include "passes/launches.h"
 #include "passes/passes.h"
 #include "passes/reductions.h"
 
@@ -47,6 +48,7 @@ Result<> linearize(Rewriter& rewriter) {
                   hintFor(node, *pass));
     }
   }
+  KS_TRY(checkLaunches(rewriter.root()));
   rewriter.program().kernels = linearOrder(rewriter.root());
   return {};
 }

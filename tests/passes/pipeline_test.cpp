@@ -34,6 +34,24 @@ double firstElement(const Program& start, const Lowering& lowering) {
   return must(interpret(lowering.program, must(makeArguments(start))))[0].real(0);
 }
 
+TEST_CASE("a graph that launches cannot compute is refused") {
+  const auto refusal = [](const std::string& nodes) {
+    Program program = must(readUop({"f.uop", "version 1\n%o = buffer([1]) : i32\n" + nodes + "sink(%r)\n"}));
+    program.settings.target = must(findTarget("x86-64-v3"));
+    const Result<Lowering> lowering = lower(program);
+    return lowering ? std::string() : lowering.error().message;
+  };
+  CHECK_THAT(refusal("%s = store(%o, 0, 1)\n%r = after(%o, %s)\n"),
+             ContainsSubstring("the store to o is in no kernel"));
+  CHECK_THAT(
+      refusal("%l = define_local([1]) : i32\n%s = store(%l, 0, 1)\n%k = kernel(%s)\n%r = after(%l, %k)\n"),
+      ContainsSubstring("the memory l is used after the kernel k"));
+  CHECK_THAT(
+      refusal("%a = atomic.add(%o, 0, 1)\n%j = kernel(%a)\n%p = buffer([1]) : i32\n%q = after(%p, %j)\n"
+              "%s = store(%q, 0, %a)\n%k = kernel(%s)\n%r = after(%p, %k)\n"),
+      ContainsSubstring("would run in both of the kernels j and k"));
+}
+
 TEST_CASE("step N is a replay") {
   const Program start = kernel();
   const Lowering whole = must(lower(start));
