@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -23,12 +24,20 @@ constexpr int64_t kMostTileBytes = 4096;
 Nodes loopsOf(Node kernel) { return kernel[0].loops(); }
 Node storeOf(Node kernel) { return kernel[0].is(Op::End) ? kernel[0][0] : kernel[0]; }
 
+using Loops = std::vector<std::pair<NodeId, AxisKind>>;
+
+Loops extentsAndKinds(Node kernel) {
+  Loops loops;
+  for (const Node range : loopsOf(kernel)) loops.emplace_back(range[0].id(), range.axisKind());
+  return loops;
+}
+
 /// What decides whether kernels can be one. Those of equal depth cannot read each other.
 struct Outline {
   int depth = 0;
   bool hasWarps = false;  ///< Then a block axis counts warps, not threads.
   int64_t longestBlock = 0;
-  std::vector<std::pair<NodeId, AxisKind>> loops;
+  Loops loops;
 
   auto operator<=>(const Outline&) const = default;
 };
@@ -55,15 +64,48 @@ int64_t bytesOfTile(Node node) {
   return std::min(elementCount(node.shape()).bounds().hi, kMostTileBytes + 1) * node.dtype().bytes();
 }
 
+/// How many kernels run one after another up to each node, with none earlier than `least` says.
+NodeMap<int> depthsOf(Nodes nodes, const NodeMap<int>& least = {}) {
+  NodeMap<int> depths;
+  for (const Node node : nodes) {
+    int depth = 0;
+    for (const Node source : node.sources()) depth = std::max(depth, depths.get(source));
+    depths[node] = std::max(depth + (node.is(Op::Kernel) ? 1 : 0), least.get(node));
+  }
+  return depths;
+}
+
+/// A kernel that no other reads can wait for the last one with its loops, unless it has a sibling that
+/// cannot.
+NodeMap<int> delays(Nodes nodes) {
+  const NodeMap<int> depths = depthsOf(nodes);
+  NodeMap<char> isRead;
+  std::map<Loops, int> deepest;
+  std::set<std::pair<Loops, int>> fixed;
+  for (const Node node : std::views::reverse(nodes)) {
+    if (node.is(Op::Kernel) || isRead.get(node) != 0) {
+      for (const Node source : node.sources()) isRead[source] = 1;
+    }
+    if (!node.is(Op::Kernel)) continue;
+    const Loops loops = extentsAndKinds(node);
+    deepest[loops] = std::max(deepest[loops], depths.get(node));
+    if (isRead.get(node) != 0) fixed.emplace(loops, depths.get(node));
+  }
+  NodeMap<int> least;
+  for (const Node node : nodes) {
+    if (!node.is(Op::Kernel)) continue;
+    const Loops loops = extentsAndKinds(node);
+    if (!fixed.contains({loops, depths.get(node)})) least[node] = deepest.at(loops);
+  }
+  return least;
+}
+
 class Launches {
  public:
   explicit Launches(Node root) : nodes_(topologicalOrder(root)) {
-    NodeMap<int> depths;
+    const NodeMap<int> depths = depthsOf(nodes_, delays(nodes_));
     for (const Node node : nodes_) {
-      int depth = 0;
-      for (const Node source : node.sources()) depth = std::max(depth, depths.get(source));
-      depths[node] = depth + (node.is(Op::Kernel) ? 1 : 0);
-      if (node.is(Op::Kernel)) place(node, depth);
+      if (node.is(Op::Kernel)) place(node, depths.get(node));
     }
     std::ranges::stable_sort(nodes_, {},
                              [&](Node node) { return 2 * depths.get(node) - (node.is(Op::Kernel) ? 1 : 0); });
@@ -82,8 +124,7 @@ class Launches {
     const std::vector<Node> nodes =
         topologicalOrder(kernel[0], [](Node node) { return !node.is(Op::Kernel); });
     if (!storesOneValue(kernel, nodes)) return;
-    Outline outline{depth};
-    for (const Node range : loopsOf(kernel)) outline.loops.emplace_back(range[0].id(), range.axisKind());
+    Outline outline{.depth = depth, .loops = extentsAndKinds(kernel)};
     Launch own{{kernel}};
     for (const Node node : nodes) {
       if (node.is(Op::Param) || node.is(Op::Buffer)) own.buffers.insert(node.id());

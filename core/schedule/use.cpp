@@ -17,9 +17,11 @@ bool areSiblings(Nodes readers, Node stage) {
   const auto readsOwnElement = [&](Node reader) {
     return std::ranges::all_of(bodyOf(reader), [&](Node node) {
       if (node.is(Op::Reduce) || node.is(Op::Scan)) return false;
-      return !node.is(Op::Index) || node[0].is(Op::Param) ||
-             (node[0] == stage &&
-              std::ranges::equal(node.sources().subspan(1), StageParts(reader).at.sources()));
+      if (!node.is(Op::Index) || node[0].is(Op::Param)) return true;
+      const bool isOutput = node[0].is(Op::Stage) && node[0].space() == Space::Global;
+      const bool isOneNumber = node.size() == 1;
+      return isOneNumber || ((node[0] == stage || isOutput) &&
+                             std::ranges::equal(node.sources().subspan(1), StageParts(reader).at.sources()));
     });
   };
   return !readers.empty() && readers.size() <= kMostSiblings &&

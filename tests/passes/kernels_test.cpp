@@ -47,6 +47,8 @@ TEST_CASE("a graph becomes few kernels, and the trace explains each") {
            {"x: f32[512, 512]", "y = np.exp(x); return y, y > 1", 1, 1, "out0", "it is an output"},
            {"x: f32[4000000]", "return x.sum(), x.max()", 2, 2, "out1_partial", "share a long chain"},
            {"x: f32[9000, 64], i: i32[4096, 8]", "return x[i].sum(axis=1)", 1, 1, "out0", "it is an output"},
+           {"x: f32[512, 512]", "a = x * 2; b = x + 1; return a, b, a / b", 1, 1, "out0", "it is an output"},
+           {"x: f32[4000000]", "a = x * 2; return a, a - x.sum(), x + 1", 3, 3, "out0", "it is an output"},
            {"x: f32[4000000]", "return x.sum()", 2, 2, "out0_partial", "share a long chain"},
            {"x: f32[512, 512]", "e = np.exp(x); return e @ x, e.sum(axis=0)", 4, 4, "e", "2 kernels read it"},
            {"x: f32[512, 512], i: i32[2048]", "s = np.exp(x).sum(axis=1); return np.tanh(s[i])", 2, 2, "s",

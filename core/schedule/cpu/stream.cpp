@@ -168,7 +168,10 @@ class StreamPlanner {
     const size_t outer = loops.size() - (lastIsVector ? 1 : 0);
     if (hasProducers && outer == 0) {
       if (extent(loops[0]) > kVectorsPerChunk || !plan_.axis(loops[0])[0].is(Op::Const)) {
-        plan_.add({Verb::Split, {loops[0]}, evenPiece(extent(loops[0]), kVectorsPerChunk)});
+        // One number that all tasks read becomes a kernel, and needs no room in them.
+        const auto hasAxes = [](Node producer) { return producer.shape().size() > 0; };
+        if (!job_.shared || std::ranges::any_of(unplacedProducers(stage()), hasAxes))
+          plan_.add({Verb::Split, {loops[0]}, evenPiece(extent(loops[0]), kVectorsPerChunk)});
         result_.tasks = loops;
       }
       return;
