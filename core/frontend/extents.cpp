@@ -67,10 +67,21 @@ Affine product(const Extents& factors) {
   return total;
 }
 
+Affine withoutRemainders(const Affine& extent) {
+  Affine sum = extent;
+  for (const auto& [atom, factor] : extent.terms()) {
+    const int64_t divisor = atom.is(Op::Mod) ? atom[1].asInteger().value_or(0) : 0;
+    if (divisor > 0 && divisor <= kLargestSize && std::abs(factor) <= kLargestSize)
+      sum = sum + (Affine(atom[0]) - floorDivide(atom[0], divisor) * divisor - atom) * factor;
+  }
+  return sum;
+}
+
 bool atMost(const Affine& a, const Affine& b) {
   // n // 2 <= n is proved as 2 * (n // 2) <= 2 * n.
   const Affine excess = a - b;
-  return provesAtMost(excess, 0) || std::ranges::any_of(excess.terms(), [&](const Affine::Term& term) {
+  return provesAtMost(excess, 0) || provesAtMost(withoutRemainders(excess), 0) ||
+         std::ranges::any_of(excess.terms(), [&](const Affine::Term& term) {
            const int64_t divisor = term.atom.is(Op::IDiv) ? term.atom[1].asInteger().value_or(0) : 0;
            return divisor > 0 && provesAtMost(excess * divisor, divisor - 1);
          });

@@ -22,6 +22,8 @@ Node shapeOf(Graph& graph, const Extents& extents);
 /// Refuses a sum whose numbers near the end of 64 bits, or that has grown too long to reason about.
 Affine checked(Affine sum);
 Affine product(const Extents& factors);
+/// The same sum with each `n % 8` as `n - n // 8 * 8`, which shows that `n - n % 8` is a multiple of 8.
+Affine withoutRemainders(const Affine& extent);
 /// True if a <= b whatever the sizes are. False means "not proved".
 bool atMost(const Affine& a, const Affine& b);
 Affine larger(const Affine& a, const Affine& b);

@@ -65,13 +65,17 @@ Result<Schedules> readSchedules(SyntaxNode kernel) {
   return schedules;
 }
 
-Result<> checkSetNames(const Evaluator& evaluator, const Signature& signature) {
+Result<> checkSetNames(const Evaluator& evaluator, const Signature& signature, SyntaxNode kernel) {
   std::set<std::string> settable = evaluator.constants();
   settable.insert_range(signature.sizeNames());
   for (const auto& [name, text] : evaluator.options().values) {
     if (settable.contains(name)) continue;
     std::string hint = frontend::suggestion(name, {settable.begin(), settable.end()});
     if (hint.empty() && !settable.empty()) hint = fmt::format("it can set {}", fmt::join(settable, ", "));
+    for (const SyntaxNode parameter : kernel.fields("parameter")) {
+      if (parameter.field("name") && parameter.field("name").text() == name)
+        hint = fmt::format("`{0}` is an input: give it with `--in {0}=PATH.npy`, or give it a default", name);
+    }
     return fail(fmt::format("`--set {}`: the kernel has no constant or run-time size of that name", name),
                 hint);
   }
@@ -87,7 +91,7 @@ Result<Program> readWith(Evaluator& evaluator, const SourceFile& file, const Siz
   KS_TRY(kernel);
   Node sink;
   KS_TRY(evaluator.attempt([&] { sink = signature.sinkOf(signature.enter(*kernel)); }));
-  KS_TRY(checkSetNames(evaluator, signature));
+  KS_TRY(checkSetNames(evaluator, signature, *kernel));
   Result<Schedules> schedules = readSchedules(*kernel);
   KS_TRY(schedules);
   Result<Program> program = signature.program(std::string(kernel->field("name").text()), sink);

@@ -32,6 +32,12 @@ std::unexpected<Diagnostic> failUnannotated(SyntaxNode function) {
       fmt::format("write `def {}({}):`", nameOf(function), fmt::join(parameters, ", ")));
 }
 
+/// Python's usual ways to say "some array".
+bool hasNoShape(SyntaxNode annotation) {
+  const auto isNamed = [&](std::string_view name) { return annotation.text().contains(name); };
+  return isNamed("ndarray") || isNamed("NDArray") || isNamed("ArrayLike");
+}
+
 void checkBytes(Node tensor) {
   if (elementCount(tensor.shape()).bounds().lo <= kMostBytes / tensor.dtype().bytes()) return;
   refuse(fmt::format("{} takes more than the limit of {} GiB", typeOf(tensor), kMostBytes >> 30));
@@ -101,11 +107,13 @@ Value Signature::declare(SyntaxNode declaration) {
   const SyntaxNode annotation = declaration.field("type");
   if (declaration.field("mark"))
     evaluator_->refuseAt(declaration, "a kernel has a fixed number of parameters");
-  if (!annotation) {
-    evaluator_->refuseAt(declaration, fmt::format("the parameter `{}` has no dtype", nameOf(declaration)),
-                         fmt::format("write `{0}: f32[1024]` for an array or `{0}: f32` for a number, or "
-                                     "make it a constant of the file",
-                                     nameOf(declaration)));
+  if (!annotation || hasNoShape(annotation)) {
+    evaluator_->refuseAt(
+        declaration,
+        fmt::format("the parameter `{}` has no {}", nameOf(declaration), annotation ? "shape" : "dtype"),
+        fmt::format("write `{0}: f32[1024]` for an array or `{0}: f32` for a number, or "
+                    "make it a constant of the file",
+                    nameOf(declaration)));
   }
   const Value annotated = evaluator_->evaluate(annotation);
   const auto* type = annotated.as<Type>();

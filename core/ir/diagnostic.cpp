@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -35,16 +36,18 @@ std::string underlined(const Place& place) {
                      std::string(std::min(place.width, kReach) - 1, '~'));
 }
 
-/// Levenshtein's distance, one row at a time.
+/// Levenshtein's distance, one row at a time. Two letters that have swapped places count as one slip.
 size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
+  std::vector<size_t> above = row;
+  for (size_t i = 0; i < a.size(); ++i) {
+    const std::vector<size_t> twoAbove = std::exchange(above, row);
+    ++row[0];
     for (size_t j = 1; j < row.size(); ++j) {
-      const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+      row[j] = std::min({above[j - 1] + (a[i] == b[j - 1] ? 0 : 1), above[j] + 1, row[j - 1] + 1});
+      if (i > 0 && j > 1 && a[i] == b[j - 2] && a[i - 1] == b[j - 1])
+        row[j] = std::min(row[j], twoAbove[j - 2] + 1);
     }
   }
   return row.back();

@@ -44,6 +44,9 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return x @ x", "2:9: cannot multiply f32[4, 3] by f32[4, 3]"},
            {"return x.sum(axis=2)", "2:9: there is no axis 2 in an array with 2 axes"},
            {"return x.sum(axes=0)", "2:9: `sum` takes no argument `axes`"},
+           {"return x[n[0]:]", "2:9: a limit of a slice must be known at compile time"},
+           {"return np.pad(s, (0, len(s) % 8)).reshape(-1, 8)",
+            "2:9: cannot reshape f32[m % 8 + m] to (-1, 8)"},
            {"return x[4]", "2:9: the index 4 is out of range for a length of 4"},
            {"return x[len(s)]", "2:9: the index m may be out of range for a length of 4"},
            {"return x[0, 0, 0]", "2:9: 3 indices are too many for f32[4, 3]"},
@@ -97,6 +100,7 @@ TEST_CASE("a mistake in a kernel's signature or options says what it is") {
            {"", "0:0: the file has no kernel"},
            {"def f(x): return x", "1:5: `f` is not a kernel, because no parameter has a dtype and a shape"},
            {"def f(x: f32, y): return x", "1:15: the parameter `y` has no dtype"},
+           {"def f(x: np.ndarray): return x", "1:7: the parameter `x` has no shape"},
            {"def f(x: float): return x", "1:10: `float` is not a dtype"},
            {"def f(x: f32[-1]): return x", "1:10: a length cannot be negative, and this is -1"},
            {"def f(x: f32[2] = [1, 2, 3]): return x", "1:19: a default of shape [3] does not fit f32[2]"},
@@ -113,6 +117,18 @@ TEST_CASE("a mistake in a kernel's signature or options says what it is") {
   CHECK(outcome(text, {.kernel = "h"}) == "0:0: the file has no kernel `h`");
   CHECK(outcome(text, {.values = {{"K", "1"}}}) ==
         "0:0: `--set K`: the kernel has no constant or run-time size of that name");
+}
+
+TEST_CASE("a hint gives the name or the option that was meant") {
+  const auto hint = [](std::string_view result, const KernelOptions& options = {}) {
+    return readKernel({"test.py", fmt::format("def kern(x: f32[2], s: f32): return {}", result)}, options)
+        .error()
+        .hint;
+  };
+  CHECK(hint("x.sum(axsi=0)") == "did you mean `axis`?");
+  CHECK(hint("np.epx(x)") == "did you mean `np.exp`?");
+  CHECK(hint("x", {.kernel = "kren"}) == "did you mean `kern`?");
+  CHECK(hint("x", {.values = {{"s", "2"}}}).contains("`--in s=PATH.npy`"));
 }
 
 TEST_CASE("a kernel that would never be read to its end is refused") {

@@ -25,6 +25,24 @@ Affine missingExtent(Extents total, Extents known) {
   return floorDivide(product(total), product(known));
 }
 
+/// The new shape, with the axis that is `open` filled in, if it has as many elements as the old one.
+std::optional<Extents> fitted(const Extents& old, Extents extents, std::optional<size_t> open) {
+  if (open && product(extents) == 0) return std::nullopt;
+  if (open) extents[*open] = missingExtent(old, extents);
+  return product(extents) == product(old) ? std::optional(extents) : std::nullopt;
+}
+
+/// The same where only the meaning of `%` shows it. The lengths that were given keep their form.
+std::optional<Extents> fittedByQuotients(Extents old, Extents extents, std::optional<size_t> open) {
+  Extents spelled = extents;
+  std::ranges::transform(old, old.begin(), withoutRemainders);
+  std::ranges::transform(spelled, spelled.begin(), withoutRemainders);
+  const std::optional<Extents> found = fitted(old, spelled, open);
+  if (!found) return std::nullopt;
+  if (open) extents[*open] = (*found)[*open];
+  return extents;
+}
+
 Value reshaped(const Call& call, const Extents& extents) {
   const auto* tensor = call["a"].as<Tensor>();
   const std::string order = call.has("order") ? repr(call["order"]) : "'C'";
@@ -49,15 +67,15 @@ Value reshapeTo(const Call& call, const Value& shape) {
     if (isOpen) open = extents.size();
     extents.push_back(isOpen ? Affine(1) : toExtent(item, "a length"));
   }
-  const Affine count = product(extentsOf(x));
-  const bool isAmbiguous = open && product(extents) == 0;
-  if (open && !isAmbiguous) extents[*open] = missingExtent(extentsOf(x), extents);
-  if (isAmbiguous || product(extents) != count) {
+  std::optional<Extents> found = fitted(extentsOf(x), extents, open);
+  if (!found) found = fittedByQuotients(extentsOf(x), extents, open);
+  if (!found) {
+    const Affine count = product(extentsOf(x));
     refuse(fmt::format("cannot reshape {} to {}", typeOf(x), repr(shape)),
            count.isConstant() ? "" : "the numbers of elements must be equal whatever the run-time sizes are",
            fmt::format("it has {} elements", textOf(count)));
   }
-  return reshaped(call, extents);
+  return reshaped(call, *found);
 }
 
 Value transpose(const Call& call, const Value& axes) {

@@ -143,8 +143,10 @@ Value sorted(const Call& call) {
   for (const Value& item : items) {
     if (std::isnan(toReal(item, "an item of `sorted`"))) refuse("NaN has no place in an order");
   }
-  const double sign = toBool(call["reverse"]) ? -1 : 1;
-  std::ranges::stable_sort(items, {}, [&](const Value& item) { return sign * toReal(item, "an item"); });
+  const std::string_view order = toBool(call["reverse"]) ? ">" : "<";
+  std::ranges::stable_sort(items, [&](const Value& a, const Value& b) {
+    return toBool(binary(*call.graph, order, known(a), known(b)));
+  });
   return listValue(std::move(items));
 }
 

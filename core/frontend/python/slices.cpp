@@ -27,10 +27,19 @@ bool countsFromEnd(const Affine& index) {
          "count from the end with a negative constant, or write `max(index, 0)`");
 }
 
+void checkIsNotData(const Value& limit) {
+  const Value value = known(limit);
+  const auto* tensor = value.as<Tensor>();
+  if (tensor == nullptr || rankOf(tensor->node()) > 0 || !tensor->node().dtype().isInteger()) return;
+  refuse("a limit of a slice must be known at compile time",
+         "for 4 elements from a computed start, write `x[start + np.arange(4)]`");
+}
+
 Selection selectSlice(const Values& slice, const Affine& length) {
   const int64_t step = slice[2].is<None>() ? 1 : toInteger(slice[2], "the step of a slice");
   if (step == 0) refuse("the step of a slice cannot be 0");
   const auto limit = [&](const Value& given) {
+    checkIsNotData(given);
     const std::optional<Integer> known = asInteger(given);
     const Affine index =
         toSize(known ? Value(std::clamp<Integer>(*known, -kMostElements, kMostElements)) : given, "an index");

@@ -272,3 +272,7 @@ def other_spellings(x: f32[4, 6], s: f32):
     np.matmul(x, x.T, out=products)
     np.clip(products, 0, 2, out=products)
     return *orders, *numbers, products, np.tri(3, 4, -1), np.atleast_2d(x[0]), np.pad(x, np.array([1, 2]))
+
+
+def sorted_beyond_doubles(x: i64[2]):
+    return x + sorted([2**53 + 1, 2**53]), x + sorted([2**53, 2**53 + 1], reverse=True)
