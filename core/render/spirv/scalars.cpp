@@ -84,6 +84,8 @@ bool isContractible(Op op, DType dtype) {
   return dtype.isFloat() && ((op >= Op::Add && op <= Op::FDiv) || op == Op::MulAcc);
 }
 
+bool isPositiveZero(Node node) { return node.is(Op::Const) && constantBits(node) == 0; }
+
 /// A literal of more than 32 bits takes two words, the low one first.
 Operands literal(uint64_t bits, int width) {
   const auto low = static_cast<uint32_t>(bits);
@@ -149,6 +151,9 @@ Value Scalars::elementwise(Node node, std::span<const Value> sources) {
   if (op == Op::Sqrt && a.dtype == kF32 && dialect_ == Dialect::Shader) return rootKeepingDenormals(a);
   if (op == Op::Round && a.dtype == kF64 && dialect_ == Dialect::Shader) return roundByAdding(a);
   if (op == Op::Trunc && a.dtype == kF64 && dialect_ == Dialect::Shader) return truncByFloor(a);
+  // lavapipe makes 0 of a quotient with the constant 0.0 on either side, but not of one with -0.0.
+  if (op == Op::FDiv && dialect_ == Dialect::Shader && std::ranges::any_of(node.sources(), isPositiveZero))
+    return apply(Op::FDiv, {apply(Op::Neg, {a}), apply(Op::Neg, {sources[1]})});
 
   const std::optional<Value> result = fromTables(op, sources);
   ensure(result.has_value(), "the SPIR-V renderer knows every elementwise op that reaches it");
@@ -238,9 +243,12 @@ Value Scalars::cast(Value x, DType to) {
     const Value one = to.isFloat() ? real(to, 1) : integer(to, 1);
     return select(x, one, zero(to));
   }
-  if (from.isFloat()) return to.isFloat() ? compute(OpFConvert, to, {x.id}) : saturate(x, to);
-  if (to.isFloat()) return compute(from.isSigned() ? OpConvertSToF : OpConvertUToF, to, {x.id});
-  return resize(x, to);
+  if (!to.isFloat()) return from.isFloat() ? saturate(x, to) : resize(x, to);
+  const spv::Op fromInteger = from.isSigned() ? OpConvertSToF : OpConvertUToF;
+  const Value result = compute(from.isFloat() ? OpFConvert : fromInteger, to, {x.id});
+  // Mesa would merge two conversions in a row, and lose the rounding between them.
+  if (dialect_ == Dialect::Shader) builder_.decorate(result.id, {spv::Decoration::NoContraction});
+  return result;
 }
 
 Value Scalars::resize(Value x, DType to) {

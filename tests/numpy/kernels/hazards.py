@@ -106,3 +106,31 @@ def arrays_without_axes(s: f32 = 1.5, x: f32[2] = [1, 2]):
     for each in made:
         each -= np.float64(1)  # in place, but for the last, which is a NumPy scalar
     return tuple(made)
+
+
+def constant_zero_in_a_quotient(x: f32[5] = [1, -2, 0, np.nan, np.inf]):
+    wide = x.astype(np.float64)
+    return x / 0, 0 / x, x / -0.0, wide / 0, 0 / wide, x[3:4].var(ddof=1), np.signbit(0 / x[:2])
+
+
+def rounding_between_conversions(
+    x: f64[5] = [2**24 + 1, 1e300, 0.1, 65519.999, 1 + 2**-11 + 2**-40], n: i32[2] = [2**24 + 1, -(2**25) - 3]
+):
+    """Exact."""
+    single = x.astype(np.float32)
+    return (
+        single.astype(np.float64),
+        single == x,
+        x.astype(np.float16),
+        n.astype(np.float32).astype(np.float64),
+    )
+
+
+def whole_blocks_of_any_length(x: f32["n", 2], v: i32["m"]):
+    padded = np.pad(x, ((0, -len(x) % 8), (0, 0)))
+    return padded.reshape(-1, 8, 2).sum(1), v[: len(v) - len(v) % 4].reshape(len(v) // 4, 4).max(1)
+
+
+def outputs_that_wait_for_another(p: f32["n"], g: f32["n"], m: f32["n"]):
+    m += 0.1 * (g - m)
+    return m, p - m / np.linalg.norm(g), g * g
