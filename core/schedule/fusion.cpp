@@ -86,7 +86,8 @@ void planFusion(Plan& plan, const std::set<std::string, std::less<>>& spared) {
   }
   for (const std::string& name : namesOf(plan.survey().root().sources())) {
     const auto output = plan.survey().value(name);
-    if (output && !spared.contains(name) && isWorthRepeating(plan.survey(), *output))
+    if (output && !spared.contains(name) && isWorthRepeating(plan.survey(), *output) &&
+        !copiesCouldDisagree(plan.survey(), *output))
       plan.add({Verb::Inline, {name}});
   }
 }

@@ -8,6 +8,7 @@
 #include "ir/build.h"
 #include "schedule/apply.h"
 #include "schedule/region.h"
+#include "schedule/rounding.h"
 #include "schedule/tabulate.h"
 #include "schedule/use.h"
 
@@ -46,6 +47,11 @@ Result<Change> inlineValue(const Survey& survey, Node stage) {
   for (const Node read : bodyOf(stage, Op::Index)) {
     if (read[0].is(Op::Stage) && isLocal(read[0]))
       return fail(fmt::format("{} is staged inside {}", read[0].name(), stage.name()));
+  }
+  if (copiesCouldDisagree(survey, stage)) {
+    return fail(
+        fmt::format("{} is both reduced and compared, and two copies could round differently", stage.name()),
+        "`stage` or `cut` computes it once");
   }
   const std::vector<Node> reads = survey.readsOf(stage);
   if (reads.empty()) return fail(fmt::format("nothing indexes {}", stage.name()));

@@ -9,13 +9,14 @@ namespace ks {
 namespace {
 
 /// A product fuses into a sum unless all lanes share it or it is folded, and a function of a constant is
-/// folded where any other becomes a polynomial.
+/// folded where any other becomes a polynomial. Each copy of a sum has an order of its own.
 bool dependsOnItsLoops(Node stage) {
   bool adds = false;
   bool mayMultiply = false;
   for (const Node node : bodyOf(stage)) {
     if (!node.dtype().isFloat()) continue;
-    if (isApproximated(node.op())) return true;
+    const bool reorders = node.is(Op::Reduce) && (node.combiner() == Op::Add || node.combiner() == Op::Mul);
+    if (reorders || isApproximated(node.op())) return true;
     adds = adds || node.is(Op::Add);
     const bool readsValue = node.is(Op::Index) && node[0].is(Op::Stage);  // It may yet be inlined.
     mayMultiply = mayMultiply || node.is(Op::Mul) || node.is(Op::Square) || readsValue;

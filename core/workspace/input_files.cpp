@@ -18,19 +18,25 @@ using Names = std::vector<std::string>;
 
 constexpr uintmax_t kLargestPreview = 1 << 20;
 
+/// `path` without the `:ARRAY` that may follow an archive's name.
+std::string fileOf(const std::string& path) {
+  constexpr std::string_view kChoice = ".npz:";
+  const size_t at = path.rfind(kChoice);
+  std::error_code ignored;
+  const bool chooses = at != std::string::npos && !std::filesystem::exists(path, ignored);
+  return chooses ? path.substr(0, at + kChoice.size() - 1) : path;
+}
+
 /// Reads each file once, so that a large archive, or one from a pipe, can serve several inputs.
 class Files {
  public:
   /// An archive gives the array after its colon, else its only one, else that with the input's name.
   Result<Array> array(const std::string& name, const std::string& path) {
-    constexpr std::string_view kChoice = ".npz:";
-    const size_t at = path.rfind(kChoice);
-    std::error_code ignored;
-    const bool chooses = at != std::string::npos && !std::filesystem::exists(path, ignored);
-    const Result<const SourceFile*> file = open(chooses ? path.substr(0, at + kChoice.size() - 1) : path);
+    const std::string whole = fileOf(path);
+    const Result<const SourceFile*> file = open(whole);
     KS_TRY(file);
     if (!isNpz((*file)->text)) return parseNpy(**file);
-    if (chooses) return parseNpz(**file, path.substr(at + kChoice.size()));
+    if (whole != path) return parseNpz(**file, path.substr(whole.size() + 1));
     const Result<Names> held = listNpz(**file);
     KS_TRY(held);
     if (held->size() == 1) return parseNpz(**file, held->front());
@@ -116,7 +122,7 @@ Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::s
 std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths) {
   std::erase_if(paths, [](const auto& entry) {
     std::error_code ignored;  // A pipe has no size, which counts as the largest.
-    return std::filesystem::file_size(entry.second, ignored) > kLargestPreview;
+    return std::filesystem::file_size(fileOf(entry.second), ignored) > kLargestPreview;
   });
   Names empty;
   if (sizesIn(*program.graph).empty()) return empty;

@@ -186,7 +186,8 @@ def npz_archives() -> None:
 def a_run_time_size_may_be_zero() -> None:
     save("rows.py", 'def rows(x: f32["n", 3]):\n    return (x + 1).prod(axis=0), x.sum(axis=1)\n')
     np.save("none.npy", np.zeros((0, 3), "f4"))
-    for option in ("--set n=0", "--in x=none.npy"):
+    np.savez("none.npz", rows=np.load("none.npy"), other=1)
+    for option in ("--set n=0", "--in x=none.npy", "--in x=none.npz:rows"):
         assert output(f"rows.py {option}").tolist() == [1, 1, 1]
         assert output(f"rows.py {option}", 1).shape == (0,)
 

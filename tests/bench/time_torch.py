@@ -1,7 +1,7 @@
 """Time benchmark kernels in PyTorch, and print the result as JSON: python time_torch.py REQUEST.
 
-gpu_check.py may send this file to another machine, so it stands alone. REQUEST is JSON: Kernelscope's `device`,
-its `description` and `simulated`, and `kernels`, each with its `name`, NumPy `source` and input `shapes`.
+gpu_check.py may send this file to another machine, so it stands alone. REQUEST is JSON: Kernelscope's
+`device`, its `description` and `simulated`, and `kernels`, each with `name`, NumPy `source` and `shapes`.
 """
 
 import json

@@ -174,7 +174,7 @@ TEST_CASE("the f32 exp and tanh are short") {
   CHECK(instructionsOf(machine, Op::Tanh) == 15 + 2);
 }
 
-TEST_CASE("--fast-math makes functions shorter, and keeps them close for ordinary arguments") {
+TEST_CASE("fast math makes functions shorter, and keeps them close for ordinary arguments") {
   const Machine careful("cpu");
   Machine fast("cpu", {}, true);
   const Array x = arrayOf(kF32, {0.001, 0.3, 1, 1.7, 5, 30});

@@ -11,7 +11,7 @@ list(TRANSFORM files_for_opencl REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.uo
 
 foreach(device ${devices})
   set(name "ops: hand-written graphs on ${device}")
-  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py --device ${device}
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_graphs.py --device ${device}
            ${files_for_${device}})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "KERNELSCOPE=$<TARGET_FILE:kernelscope>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/numpy"

@@ -135,5 +135,15 @@ TEST_CASE("a wrong action is refused with its place and cause") {
   }
 }
 
+TEST_CASE("the operand of an argmax is not computed twice, in ways that could round differently") {
+  for (const std::string value : {"a * a + b", "a @ b"}) {
+    const SourceFile file{
+        "f.py", "def f(a: f32[8, 8], b: f32[8, 8]):\n    c = " + value + "\n    return c.argmax()\n"};
+    const Result<Lowering> lowering = lower(scheduled(kernel(file, "f", "host"), "inline c"));
+    REQUIRE_FALSE(lowering.has_value());
+    CHECK_THAT(lowering.error().message, ContainsSubstring("both reduced and compared"));
+  }
+}
+
 }  // namespace
 }  // namespace ks

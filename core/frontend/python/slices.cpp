@@ -92,6 +92,16 @@ struct Region : Slice {
   Extents shape;  ///< As the user sees it, with the axes that the index drops and adds.
 };
 
+Value pickItems(const Tensor& tensor, const Value& index) {
+  if (hasArrays(index)) return gatherItems(tensor, index);
+  const Node x = tensor.node();
+  const Region region(x, index);
+  const Node picked = reshape(sliced(x, region), region.shape);
+  const bool isCopy = region.shape.empty() && !std::ranges::any_of(oneOrMany(index), &Value::is<Ellipsis>);
+  if (isCopy) return Tensor(picked);
+  return tensor.isArray() ? tensor.view(picked) : Tensor::array(picked);
+}
+
 }  // namespace
 
 Affine selectOne(const Value& given, const Affine& length) {
@@ -120,13 +130,14 @@ Values indexItemsOf(const Value& index) {
 }
 
 Value indexArray(const Tensor& tensor, const Value& index) {
-  if (hasArrays(index)) return gatherItems(tensor, index);
-  const Node x = tensor.node();
-  const Region region(x, index);
-  const Node picked = reshape(sliced(x, region), region.shape);
-  const bool isCopy = region.shape.empty() && !std::ranges::any_of(oneOrMany(index), &Value::is<Ellipsis>);
-  if (isCopy) return Tensor(picked);
-  return tensor.isArray() ? tensor.view(picked) : Tensor::array(picked);
+  // An array without axes picks what an integer would, but like any array it gives a copy.
+  const auto isArrayWithoutAxes = [](const Value& item) {
+    const auto* array = item.as<Tensor>();
+    return array != nullptr && array->isArray() && rankOf(array->declared()) == 0;
+  };
+  Value picked = pickItems(tensor, index);
+  if (std::ranges::none_of(oneOrMany(index), isArrayWithoutAxes)) return picked;
+  return Tensor(picked.as<Tensor>()->node());
 }
 
 Node fittedTo(Node value, const Extents& extents) {

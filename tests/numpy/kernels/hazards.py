@@ -63,6 +63,12 @@ def position_of_a_computed_extreme(points: f32[53, 5], centres: f32[7, 5], scale
     ).argmax(0)
 
 
+def an_array_without_axes_picks_a_copy(x: i32[3, 4]):
+    row = x[np.array(1)]
+    row[0] = 9
+    return x, row
+
+
 def extreme_of_a_sum_that_may_fuse(x: f32[32, 4096]):
     # Lanes along the rows have a product each, which fuses. Lanes across the rows share one, which does not.
     return (np.arange(4096, dtype=np.float32) * 0.013 + x).argmax(1)

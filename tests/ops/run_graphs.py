@@ -1,6 +1,6 @@
 """Run the hand-written graphs of this folder on a device, and check what their comments assert.
 
-    PYTHONPATH=tests/numpy ./dev exec python tests/ops/run.py --device ptx-sim [FILE...] [-- OPTION...]
+    PYTHONPATH=tests/numpy ./dev exec python tests/ops/run_graphs.py --device D [FILE...] [-- OPTION...]
 
 A line `# assert EXPRESSION` is Python that sees NumPy as np, the inputs by their names, and the outputs as
 out0, out1, ... An input has its default, or else random values. `# devices: A B` limits a file to those.
