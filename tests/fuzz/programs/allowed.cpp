@@ -161,6 +161,12 @@ Allowed roundedTwice(Node mulacc, Operands operands, Latitude latitude) {
   return binary(Op::Add, binary(Op::Mul, operands[0], operands[1]), operands[2]);
 }
 
+bool mayFlush(DType dtype, Latitude latitude) {
+  return latitude.flushesDenormals && dtype.isFloat() && dtype.scalar >= Scalar::BF16;
+}
+
+int64_t lowestNormalRank(DType dtype) { return int64_t{1} << formatOf(dtype.scalar).fractionBits; }
+
 }  // namespace
 
 Allowed Allowed::only(DType dtype, Cell bits) {
@@ -213,8 +219,8 @@ Allowed asAddend(DType dtype, Allowed value) {
 }
 
 Allowed flushed(DType dtype, Allowed value, Latitude latitude) {
-  if (!latitude.flushesDenormals || !dtype.isFloat() || dtype.scalar < Scalar::BF16) return value;
-  const int64_t lowestNormal = int64_t{1} << formatOf(dtype.scalar).fractionBits;
+  if (!mayFlush(dtype, latitude)) return value;
+  const int64_t lowestNormal = lowestNormalRank(dtype);
   if (value.low > 0 && value.low < lowestNormal) value.low = 0;
   if (value.high < kNegativeZeroRank && ~value.high < lowestNormal) value.high = kNegativeZeroRank;
   return value;
@@ -234,8 +240,14 @@ Allowed allowedResults(Node node, std::span<const Allowed> given, Latitude latit
     result = approximately(dtype, result, errorFloor(node, operands));
   if (node.is(Op::MulAcc) && latitude.roundsLoosely) result.include(roundedTwice(node, operands, latitude));
   // A choice may take a denormal for zero, and then pass it on as it is.
-  for (size_t i = 0; i < given.size() && (node.is(Op::Max) || node.is(Op::Min)); ++i) {
-    if (!given[i].contains(seen[i]) && result.hasNumbers()) result.include(given[i]);
+  const bool choosesZero =
+      (node.is(Op::Max) || node.is(Op::Min)) && result.low <= 0 && result.high >= kNegativeZeroRank;
+  if (choosesZero && mayFlush(dtype, latitude)) {
+    const int64_t largest = lowestNormalRank(dtype) - 1;
+    for (const Allowed& operand : given) {
+      const Allowed tiny{std::max(operand.low, ~largest), std::min(operand.high, largest)};
+      if (tiny.hasNumbers()) result.include(tiny);
+    }
   }
   result.unrounded = isUnrounded(node, given, result);
   return flushed(dtype, result, latitude);
