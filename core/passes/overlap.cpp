@@ -22,21 +22,20 @@ bool isOwn(Node node) { return !node.is(Op::Kernel); }
 
 std::vector<Node> nodesOf(Node kernel) { return topologicalOrder(kernel[0], isOwn); }
 
+bool holdsEffects(Node node) { return node.is(Op::End) || node.is(Op::Group); }
+
 /// The stores of an effect that is one, or a loop or a group of them.
 std::vector<Node> storesOf(Node effect) {
-  const auto isEffect = [](Node node) {
-    return node.is(Op::End) || node.is(Op::Group) || node.is(Op::Store);
-  };
-  std::vector<Node> stores = topologicalOrder(effect, isEffect);
+  std::vector<Node> stores =
+      topologicalOrder(effect, [](Node node) { return holdsEffects(node) || node.is(Op::Store); });
   std::erase_if(stores, [](Node node) { return !node.is(Op::Store); });
   return stores;
 }
 
 /// Whether an effect is nothing but stores. One that was folded away leaves the barrier that it came after.
 bool onlyStores(Node effect) {
-  const auto holdsEffects = [](Node node) { return node.is(Op::End) || node.is(Op::Group); };
-  return std::ranges::all_of(topologicalOrder(effect, holdsEffects), [&](Node holder) {
-    return std::ranges::all_of(holder.sources(), [&](Node source) {
+  return std::ranges::all_of(topologicalOrder(effect, holdsEffects), [](Node holder) {
+    return std::ranges::all_of(holder.sources(), [](Node source) {
       return holdsEffects(source) || source.is(Op::Store) || source.is(Op::Range);
     });
   });
@@ -204,8 +203,7 @@ class DoubleBuffer {
     const Node fills = substitute(graph_.make(Op::Group, kVoid, filled_.sources()), replaced);
     if (!first) return fills;
     Replacements renamed;
-    for (const Node end :
-         topologicalOrder(fills, [](Node node) { return node.is(Op::End) || node.is(Op::Group); })) {
+    for (const Node end : topologicalOrder(fills, holdsEffects)) {
       for (const Node range : end.loops()) {
         renamed[range] =
             graph_.range(graph_.freshName(fmt::format("{}_first", range.name())), range[0], range.axisKind());

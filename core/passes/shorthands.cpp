@@ -8,6 +8,7 @@
 #include "passes/atomics.h"
 #include "passes/lanes.h"
 #include "passes/reductions.h"
+#include "passes/widened.h"
 
 namespace ks {
 namespace {
@@ -58,8 +59,6 @@ Rewrite chooseOtherwise(Node load) {
   const Node gated = load.graph().copy(load, load.sources().first(3));
   return where(splat(load[2], load.dtype().lanes), gated, load[3]);
 }
-
-Node widened(Node value) { return value.dtype().isNarrowFloat() ? cast(value, Scalar::F32) : value; }
 
 Rewrite reduceInF32(Node reduce) {
   const std::vector<Node> values = itemsOf(reduce[0]);

@@ -11,6 +11,7 @@
 
 #include <fmt/ranges.h>
 
+#include "ir/narrow.h"
 #include "syntax/file.h"
 
 namespace ks {
@@ -235,8 +236,6 @@ Result<Array> decode(std::string_view bytes) {
   return array;
 }
 
-bool isUnknownToNumPy(DType dtype) { return dtype.isNarrowFloat() && dtype != kF16; }
-
 Array converted(const Array& floats, DType dtype) {
   Array result(dtype, floats.shape);
   const int64_t count = result.size();
@@ -271,11 +270,11 @@ Result<> writeNpy(const std::string& path, const Array& array) {
   if (array.shape.size() > kMostAxes) {
     return fail(fmt::format("cannot write {}: a .npy file holds at most {} axes", path, kMostAxes));
   }
-  return writeFile(path, isUnknownToNumPy(array.dtype) ? encode(converted(array, kF32)) : encode(array));
+  return writeFile(path, isFromMlDtypes(array.dtype) ? encode(converted(array, kF32)) : encode(array));
 }
 
 void restoreDType(Array& array, DType wanted) {
-  if (!isUnknownToNumPy(wanted)) return;
+  if (!isFromMlDtypes(wanted)) return;
   const bool isRaw = array.dtype.isInteger() || array.dtype.scalar == Scalar::F8E4M3;
   if (isRaw && array.dtype.bytes() == wanted.bytes()) array.dtype = wanted;
   if (array.dtype == kF32) array = converted(array, wanted);

@@ -120,12 +120,12 @@ Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::s
 }
 
 std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths) {
+  if (sizesIn(*program.graph).empty()) return {};
   std::erase_if(paths, [](const auto& entry) {
     std::error_code ignored;  // A pipe has no size, which counts as the largest.
     return std::filesystem::file_size(fileOf(entry.second), ignored) > kLargestPreview;
   });
   Names empty;
-  if (sizesIn(*program.graph).empty()) return empty;
   const NamedArrays given =
       readInputFiles(program, paths).value_or(NamedArrays());  // The run reports a bad file.
   for (const Input& input : program.inputs) {

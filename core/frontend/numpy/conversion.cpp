@@ -85,8 +85,6 @@ DType dtypeOf(const Value& value) {
   return dtype;
 }
 
-bool isFromMlDtypes(DType dtype) { return dtype.isNarrowFloat() && dtype != kF16; }
-
 DType commonType(const Values& operands) {
   DType strong = kBool;
   DType weak = kBool;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/value.h"
+#include "ir/narrow.h"
 
 namespace ks::frontend {
 
@@ -11,8 +12,6 @@ DType promote(DType a, DType b);
 bool isWeak(const Value& value);
 /// The dtype that `np.asarray` gives the value.
 DType dtypeOf(const Value& value);
-/// Whether it is bf16 or fp8. NumPy knows those only as a user's types, and so has other rules for them.
-bool isFromMlDtypes(DType dtype);
 /// The dtype in which the operands of an elementwise function meet.
 DType commonType(const Values& operands);
 /// The same for `np.result_type` and `np.where`.

@@ -5,13 +5,10 @@
 #include "ir/floats.h"
 #include "passes/decompose/formula.h"
 #include "passes/decompose/groups.h"
+#include "passes/widened.h"
 
 namespace ks::formula {
 namespace {
-
-Node widened(Node x) {
-  return x.is(Op::Const) ? x.graph().real(x.dtype().withScalar(Scalar::F32), x.real()) : cast(x, Scalar::F32);
-}
 
 Rewrite computeInF32(Node node) {
   if (!node[0].dtype().isNarrowFloat()) return decline("it is not on a narrow float");

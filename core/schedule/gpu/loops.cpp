@@ -53,6 +53,14 @@ double threadsToFill(const Plan& plan) {
   return static_cast<double>(plan.target().cores * usualThreads(plan));
 }
 
+std::string launchGrid(Plan& plan, const std::string& value, const Names& threads) {
+  std::vector<Node> loops = realLoops(plan.value(value));
+  std::erase_if(loops, [&](Node range) { return std::ranges::contains(threads, range.name()); });
+  std::string grid = plan.merge(namesOf(loops));
+  plan.add({Verb::Grid, {grid}});
+  return grid;
+}
+
 bool widenAccesses(Plan& plan, const std::string& axis) {
   const Node range = plan.axis(axis);
   const Node closer = plan.survey().nest().closer(range);
@@ -91,8 +99,7 @@ void fillTile(Plan& plan, const std::string& tile, int64_t threads) {
 void shareElements(Plan& plan, const std::string& value) {
   Node stage = plan.value(value);
   const std::vector<Node> scans = bodyOf(stage, Op::Scan);
-  const bool isPlentiful = iterations(stage.loops()) >=
-                           static_cast<double>(plan.target().cores * usualThreads(plan) * kElementsPerThread);
+  const bool isPlentiful = iterations(stage.loops()) >= threadsToFill(plan) * kElementsPerThread;
   const bool maps = scans.empty() && bodyOf(stage, Op::Reduce).empty() && !stage.loops().empty();
   const bool wide = maps && widenAccesses(plan, std::string(stage.loops().back().name()));
   std::vector<Node> loops = realLoops(plan.value(value));

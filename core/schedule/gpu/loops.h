@@ -31,6 +31,8 @@ void shareElements(Plan& plan, const std::string& value);
 int64_t usualThreads(const Plan& plan);
 /// With fewer threads than this, some multiprocessors have too little to do.
 double threadsToFill(const Plan& plan);
+/// Gives all of a value's real loops but `threads` to the grid. Returns its axis.
+std::string launchGrid(Plan& plan, const std::string& value, const Names& threads);
 /// Makes a vector of `axis` if every access along it is then wide and aligned. Returns whether it did.
 bool widenAccesses(Plan& plan, const std::string& axis);
 /// Stages an operand in shared memory if its tiles fit in `room` bytes, which they then take. Returns them.

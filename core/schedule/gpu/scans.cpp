@@ -91,13 +91,9 @@ class TiledScan {
 
   std::string launch() {
     const std::string along(along_.name());
-    plan_.add({Verb::Block, {along}, threads_});
+    const std::string threads = plan_.add({Verb::Block, {along}, threads_});
     plan_.add({Verb::Unroll, {along}, run_});
-    std::vector<Node> loops = realLoops(plan_.value(value_));
-    std::erase_if(loops, [](Node range) { return range.axisKind() == AxisKind::Block; });
-    std::string grid = plan_.merge(namesOf(loops));
-    plan_.add({Verb::Grid, {grid}});
-    return grid;
+    return launchGrid(plan_, value_, {threads});
   }
 
   void shareAmongThreads(const std::string& part) {

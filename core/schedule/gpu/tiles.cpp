@@ -95,10 +95,7 @@ std::string cutSide(Plan& plan, const std::string& axis, Side side, Verb runs, i
 
 /// Gives `threads` to a workgroup and the value's other loops to the grid. Returns the grid's axis.
 std::string launchTiles(Plan& plan, const std::string& value, const Names& threads) {
-  std::vector<Node> loops = realLoops(plan.value(value));
-  std::erase_if(loops, [&](Node range) { return std::ranges::contains(threads, range.name()); });
-  std::string grid = plan.merge(namesOf(loops));
-  plan.add({Verb::Grid, {grid}});
+  std::string grid = launchGrid(plan, value, threads);
   plan.add({Verb::Block, {plan.merge(threads)}});
   return grid;
 }
