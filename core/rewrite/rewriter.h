@@ -61,6 +61,8 @@ class Rewriter {
   std::optional<size_t> stepLimit_;
   std::set<size_t> skippedSteps_;
   std::set<std::pair<const Rule*, NodeId>> skipped_;
+  std::vector<bool> reachesAtomic_;  ///< By id: whether there is an atomic beneath.
+  NodeMap<char> simplest_;           ///< The nodes that every rule of `simplify` has declined.
   const Rule* current_ = nullptr;
   bool stopped_ = false;
 };
