@@ -65,6 +65,18 @@ void Plan::order(const Names& axes) {
   if (present != axes) add({Verb::Reorder, axes});
 }
 
+int64_t Plan::choose(std::string name, int64_t preferred, std::vector<int64_t> alternatives) {
+  const auto wanted = overrides_.find(name);
+  const bool overridden = wanted != overrides_.end() && std::ranges::contains(alternatives, wanted->second);
+  Choice choice{std::move(name), overridden ? wanted->second : preferred};
+  alternatives.insert(alternatives.begin(), preferred);
+  for (const int64_t other : alternatives) {
+    if (other != choice.taken && !std::ranges::contains(choice.alternatives, other))
+      choice.alternatives.push_back(other);
+  }
+  return choices_.emplace_back(std::move(choice)).taken;
+}
+
 Node Plan::value(std::string_view name) const { return known(survey_->value(name)); }
 Node Plan::axis(std::string_view name) const { return known(survey_->axis(name)); }
 

@@ -1,6 +1,7 @@
 /// A schedule being worked out: the actions so far, and the graph after each.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "schedule/apply.h"
@@ -8,6 +9,16 @@
 namespace ks {
 
 using Names = std::vector<std::string>;
+
+/// A decision of a default schedule that could have gone another way.
+struct Choice {
+  std::string name;
+  int64_t taken = 0;
+  std::vector<int64_t> alternatives;  ///< Without what was taken, the most promising first.
+};
+
+/// What to take instead of what a default schedule prefers, by the name of the choice.
+using Overrides = std::map<std::string, int64_t, std::less<>>;
 
 class Plan {
  public:
@@ -29,6 +40,11 @@ class Plan {
   std::string merge(const Names& axes);
   void order(const Names& axes);
 
+  /// `preferred`, unless an override names one of the alternatives. Each must lead to a legal schedule.
+  int64_t choose(std::string name, int64_t preferred, std::vector<int64_t> alternatives);
+  void setOverrides(Overrides overrides) { overrides_ = std::move(overrides); }
+  [[nodiscard]] const std::vector<Choice>& choices() const { return choices_; }
+
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   /// Of the graph after the last action. The next action ends its life.
   [[nodiscard]] const Survey& survey() const { return *survey_; }
@@ -42,6 +58,8 @@ class Plan {
   std::unique_ptr<Survey> survey_;
   Target target_;
   std::vector<Entry> entries_;
+  Overrides overrides_;
+  std::vector<Choice> choices_;
 };
 
 Names namesOf(Nodes nodes);
