@@ -111,6 +111,7 @@ std::string argumentText(Node node) {
   const NumberKind kind = info(node.op()).number;
   if (kind == NumberKind::Position) return std::to_string(node.integer());
   if (kind == NumberKind::Combiner) return std::string(info(node.combiner()).name);
+  if (kind == NumberKind::Caching && node.caching() == Caching::Keep) return "";
   return wordsOf(kind).empty() ? "" : std::string(wordsOf(kind)[node.integer()]);
 }
 

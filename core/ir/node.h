@@ -73,6 +73,7 @@ class Node {
   [[nodiscard]] AxisKind axisKind() const { return static_cast<AxisKind>(arg().number); }
   [[nodiscard]] Space space() const { return static_cast<Space>(arg().number); }
   [[nodiscard]] Update update() const { return static_cast<Update>(arg().number); }
+  [[nodiscard]] Caching caching() const { return static_cast<Caching>(arg().number); }
   [[nodiscard]] Language language() const { return static_cast<Language>(arg().number); }
 
   /// The value of an integer or bool constant.

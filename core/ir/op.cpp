@@ -98,7 +98,8 @@ constexpr std::array<OpInfo, kOpCount> kOps{{
    "Reads neighbouring elements from a scalar offset, or one for each lane of a vector offset. "
    "A closed gate touches no memory, and gives `otherwise` or 0."},
   {Op::Store, "store", Memory, 3, 4, Own, "memory, offset, value, gate?",
-   "Writes elements where a load would read them. A closed gate writes nothing."},
+   "Writes elements where a load would read them. A closed gate writes nothing. "
+   "`stream` asks a CPU to write aligned vectors past its caches.", N::Caching},
   {Op::Atomic, "atomic", Memory, 3, 4, Own, "memory, offset, value, gate?",
    "Updates each element in one indivisible step. It is an effect, and also the old value, or 0 if gated.",
    N::Update, kNamed},
@@ -110,6 +111,8 @@ constexpr std::array<OpInfo, kOpCount> kOps{{
    "The memory once the effects have happened, looked at again in each iteration of the ranges."},
   {Op::Group, "group", Memory, 0, kMany, Own, "effects...",
    "Several effects, in any order."},
+  {Op::Prefetch, "prefetch", Memory, 2, 2, Own, "memory, offset",
+   "An effect that changes nothing: a CPU starts to fetch the element's cache line. Any scalar offset will do."},
   {Op::Wait, "wait", Memory, 0, kMany, Own, "effects or ranges...",
    "After the effects, and in each iteration of the ranges, waits for this thread's asynchronous copies."},
   {Op::Barrier, "barrier", Memory, 0, kMany, Own, "effects or ranges...",
@@ -239,14 +242,8 @@ constexpr auto kSpaces =
     std::to_array<std::string_view>({"undecided", "global", "cache", "shared", "register"});
 constexpr auto kUpdates =
     std::to_array<std::string_view>({"add", "max", "min", "and", "or", "xor", "exchange"});
+constexpr auto kCachings = std::to_array<std::string_view>({"keep", "stream"});
 constexpr auto kLanguages = std::to_array<std::string_view>({"llvm", "ptx", "spirv"});
-
-template <typename Enum>
-std::optional<Enum> parseEnum(std::span<const std::string_view> names, std::string_view text) {
-  const auto found = std::ranges::find(names, text);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
-}
 
 }  // namespace
 
@@ -265,13 +262,18 @@ std::span<const std::string_view> wordsOf(NumberKind kind) {
     case N::Space: return kSpaces;
     case N::Update: return kUpdates;
     case N::Language: return kLanguages;
+    case N::Caching: return kCachings;
     default: return {};
   }
 }
 
 std::string_view name(AxisKind kind) { return kAxisKinds[static_cast<size_t>(kind)]; }
 std::string_view name(Space space) { return kSpaces[static_cast<size_t>(space)]; }
-std::optional<AxisKind> parseAxisKind(std::string_view text) { return parseEnum<AxisKind>(kAxisKinds, text); }
-std::optional<Space> parseSpace(std::string_view text) { return parseEnum<Space>(kSpaces, text); }
+
+std::optional<AxisKind> parseAxisKind(std::string_view text) {
+  const auto* found = std::ranges::find(kAxisKinds, text);
+  if (found == kAxisKinds.end()) return std::nullopt;
+  return static_cast<AxisKind>(found - kAxisKinds.begin());
+}
 
 }  // namespace ks

@@ -14,7 +14,7 @@ enum class Op : uint8_t {
   Reshape, Permute, Expand, Pad, Shrink, Flip, Window, Arange, Gather, ReduceAxis, ScanAxis, Label, Stage, Index,
   Range, End, If, EndIf, Reduce, Scan, ArgMax, ArgMin, Softmax,
   Buffer, DefineLocal, DefineShared, DefineReg, Pointer, PointerCat, Load, Store, Atomic, CompareSwap, CopyAsync,
-  After, Group, Wait, Barrier, Kernel, Sink,
+  After, Group, Prefetch, Wait, Barrier, Kernel, Sink,
   Splat, Ramp, Vectorize, Cat, Gep, Extract, Insert, Horizontal, Unroll, Contract, Shuffle,
   Neg, Not, Abs, Sign, Square, Sqrt, Rsqrt, Reciprocal,
   Exp, Exp2, Expm1, Log, Log2, Log10, Log1p, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf,
@@ -42,7 +42,17 @@ enum class Typing : uint8_t {
 };
 
 /// What the number in a node's argument means.
-enum class NumberKind : uint8_t { None, Value, Position, Combiner, AxisKind, Space, Update, Language };
+enum class NumberKind : uint8_t {
+  None,
+  Value,
+  Position,
+  Combiner,
+  AxisKind,
+  Space,
+  Update,
+  Language,
+  Caching
+};
 
 inline constexpr int kVariadic = -1;
 
@@ -113,6 +123,12 @@ enum class Space : uint8_t {
 /// What an `atomic` makes of the old value and its own.
 enum class Update : uint8_t { Add, Max, Min, And, Or, Xor, Exchange };
 
+/// What a `store` expects of its cache lines. It is a hint, and changes no value.
+enum class Caching : uint8_t {
+  Keep,    ///< They may be read soon.
+  Stream,  ///< They are written whole and not read soon, so they need neither be fetched nor kept.
+};
+
 /// What `raw` code is written in.
 enum class Language : uint8_t { Llvm, Ptx, Spirv };
 
@@ -122,6 +138,5 @@ std::span<const std::string_view> wordsOf(NumberKind kind);
 std::string_view name(AxisKind kind);
 std::string_view name(Space space);
 std::optional<AxisKind> parseAxisKind(std::string_view text);
-std::optional<Space> parseSpace(std::string_view text);
 
 }  // namespace ks

@@ -1,5 +1,6 @@
 #include "ir/target.h"
 
+#include <fstream>
 #include <thread>
 
 #include <fmt/ranges.h>
@@ -14,11 +15,14 @@ namespace {
 constexpr int64_t kKiB = 1024;
 /// A named processor comes with any number of cores. Schedules make enough tasks for this many.
 constexpr int64_t kAssumedCores = 8;
+constexpr int64_t kAssumedL3Bytes = 32 * kKiB * kKiB;
 constexpr int64_t kAssumedMultiprocessors = 128;
 
 Target processor(const char* name, Family family, int vectorBytes, int l1KiB, int l2KiB, bool hasFma = true) {
   const int registers = family == Family::Arm || vectorBytes == 64 ? 32 : 16;
-  Target target{name, family, vectorBytes, registers, hasFma, l1KiB * kKiB, l2KiB * kKiB, kAssumedCores};
+  Target target{name, family, vectorBytes, registers, hasFma, l1KiB * kKiB, l2KiB * kKiB};
+  target.l3Bytes = kAssumedL3Bytes;
+  target.cores = kAssumedCores;
   target.convertsF16 = hasFma;  // F16C came to x86 before FMA did, and every 64-bit Arm has both.
   return target;
 }
@@ -68,6 +72,16 @@ int64_t usableCores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
+/// `sysconf` gives the sum over all of an AMD processor's dies, of which a core can use one.
+int64_t sharedCacheBytes() {
+  static const int64_t kBytes = [] {
+    int64_t kibibytes = 0;
+    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes;
+    return kibibytes > 0 ? kibibytes * kKiB : kAssumedL3Bytes;
+  }();
+  return kBytes;
+}
+
 }  // namespace
 
 Target hostTarget() {
@@ -82,6 +96,7 @@ Target hostTarget() {
   if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) host.l1Bytes = bytes;
   if (const int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0) host.l2Bytes = bytes;
 #endif
+  host.l3Bytes = sharedCacheBytes();
   host.cores = usableCores();
   return host;
 }

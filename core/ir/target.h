@@ -10,6 +10,9 @@ namespace ks {
 
 enum class Family : uint8_t { X86, Arm, Ptx, Vulkan, OpenCl };
 
+/// The unit in which a CPU moves memory. Some move two at once.
+inline constexpr int64_t kLineBytes = 64;
+
 struct Target {
   std::string name;  ///< `host`, an LLVM processor name, `sm_80`, `vulkan` or `opencl`.
   Family family = Family::X86;
@@ -18,6 +21,7 @@ struct Target {
   bool hasFma = true;
   int64_t l1Bytes = 0;  ///< Of one core.
   int64_t l2Bytes = 0;
+  int64_t l3Bytes = 0;  ///< Of the last cache, which cores share. 0 if there is none.
   int64_t cores = 1;
   int64_t blockThreads = 0;  ///< The most threads in a GPU's workgroup.
   int64_t warpThreads = 0;   ///< 0 where a kernel cannot count on subgroups of one size.

@@ -33,7 +33,7 @@ Program checkRoundTrip(const Program& program) {
 constexpr const char* kTensors = R"(version 1
 name softmax
 next_pass rangeify
-target haswell family=x86 fma=false async_copy=false converts_f16=false converts_bf16=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 cores=3 block_threads=0 warp_threads=0 shared_bytes=0
+target haswell family=x86 fma=false async_copy=false converts_f16=false converts_bf16=false vector_bytes=16 vector_registers=8 l1_bytes=1024 l2_bytes=4096 l3_bytes=8192 cores=3 block_threads=0 warp_threads=0 shared_bytes=0
 schedule cpu "split \"i\" 8"
 schedule ""
 rules "my rules.rules"
@@ -90,7 +90,7 @@ sink(%14)
 TEST_CASE("the header holds all that lowering depends on") {
   const Program program = read(kTensors);
   CHECK(printUop(program) == kTensors);
-  CHECK(program.settings.target == Target{"haswell", Family::X86, 16, 8, false, 1024, 4096, 3, 0});
+  CHECK(program.settings.target == Target{"haswell", Family::X86, 16, 8, false, 1024, 4096, 8192, 3, 0});
   CHECK(program.settings.schedule.value().text.empty());
   CHECK(program.schedules.at("cpu").text == "split \"i\" 8");
   CHECK(program.schedules.at("cpu").place.value().line == 5);

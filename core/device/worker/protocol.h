@@ -15,7 +15,7 @@
 
 namespace ks {
 
-inline constexpr uint32_t kProtocolVersion = 3;
+inline constexpr uint32_t kProtocolVersion = 4;
 
 enum class Request : uint8_t {
   Compile,    ///< A Module. Answer: milliseconds.
@@ -51,9 +51,9 @@ struct Disconnected : std::exception {
 
 inline auto fieldsOf(Greeting& x) { return std::tie(x.description, x.simulated, x.target); }
 inline auto fieldsOf(Target& x) {
-  return std::tie(x.name, x.family, x.vectorBytes, x.vectorRegisters, x.hasFma, x.l1Bytes, x.l2Bytes, x.cores,
-                  x.blockThreads, x.warpThreads, x.sharedBytes, x.hasAsyncCopy, x.convertsF16,
-                  x.convertsBf16);
+  return std::tie(x.name, x.family, x.vectorBytes, x.vectorRegisters, x.hasFma, x.l1Bytes, x.l2Bytes,
+                  x.l3Bytes, x.cores, x.blockThreads, x.warpThreads, x.sharedBytes, x.hasAsyncCopy,
+                  x.convertsF16, x.convertsBf16);
 }
 inline auto fieldsOf(Module& x) { return std::tie(x.target, x.text, x.words, x.entries); }
 inline auto fieldsOf(BufferPlan& x) { return std::tie(x.name, x.bytes); }

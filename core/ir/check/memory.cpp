@@ -107,6 +107,10 @@ Result<> checkMemoryOp(const Parts& node) {
       KS_TRY(need(isMemory(node[0]), "expected a memory", node[0]));
       KS_TRY(checkEffectsOrRanges(node.sources.subspan(1)));
       return needDType(node, node[0].dtype());
+    case Op::Prefetch:
+      KS_TRY(need(isMemory(node[0]), "expected a memory", node[0]));
+      KS_TRY(need(isScalarInteger(node[1]), "a prefetch's offset is a scalar integer", node[1]));
+      break;
     case Op::Wait:
     case Op::Barrier: KS_TRY(checkEffectsOrRanges(node.sources)); break;
     case Op::CopyAsync: KS_TRY(checkCopy(node)); [[fallthrough]];

@@ -29,6 +29,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {"vector_registers", &Target::vectorRegisters, {1, 256}, {0, 256}},
     {"l1_bytes", &Target::l1Bytes, {1, kMostCacheBytes}, {0, kMostCacheBytes}},
     {"l2_bytes", &Target::l2Bytes, {1, kMostCacheBytes}, {0, kMostCacheBytes}},
+    {"l3_bytes", &Target::l3Bytes, {0, kMostCacheBytes}, {0, kMostCacheBytes}},
     {"cores", &Target::cores, {1, 65536}, {1, 65536}},
     {"block_threads", &Target::blockThreads, {0, 0}, {1, 1024}},
     {"warp_threads", &Target::warpThreads, {0, 0}, {0, 128}},
