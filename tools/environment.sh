@@ -13,11 +13,16 @@ lock() {
   if command -v flock >/dev/null; then flock 9; else perl -e 'open(F, ">&=9") && flock(F, 2) or die'; fi
 }
 
-# The dependencies of an environment file, one a line. A comment `# [linux]` limits one to Linux.
+# The conda packages of an environment file, one a line. A comment `# [linux]` limits one to Linux.
 packages() {
   local other_systems='/# \[linux\]/d'
   [[ $(uname) != Linux ]] || other_systems=
-  sed -n -e "$other_systems" -e 's/ *#.*//' -e '/^dependencies:/,$ s/^ *- *//p' "$1"
+  sed -n -e "$other_systems" -e '/- pip:/,$d' -e 's/ *#.*//' -e '/^dependencies:/,$ s/^ *- *//p' "$1"
+}
+
+# Those from PyPI, which come last, under `- pip:`.
+wheels() {
+  sed -n -e 's/ *#.*//' -e '/- pip:/,$ s/^ *- *\([^:]*\)$/\1/p' "$1"
 }
 
 # Sets `installer` to a command that takes PREFIX PACKAGE... and installs from conda-forge alone.
@@ -52,6 +57,12 @@ environment() (
     echo "dev: installing ${2#"$root"/} into $prefix" >&2
     rm -rf "$prefix"
     "${installer[@]}" "$prefix" "${specs[@]}" </dev/null >&2 || fail "could not install ${2#"$root"/}"
+    if [[ -n $(wheels "$2") ]]; then
+      wheels "$2" >"$prefix/wheels.txt"
+      env -u PYTHONPATH "$prefix/bin/python" -s -m pip install --quiet --no-cache-dir --only-binary :all: \
+        --root-user-action ignore --requirement "$prefix/wheels.txt" </dev/null >&2 ||
+        fail "could not install the PyPI packages of ${2#"$root"/}"
+    fi
     touch "$prefix/.complete"
   fi
   echo "$prefix"

@@ -1,122 +1,196 @@
-"""Time kernels in Kernelscope and in NumPy, in turns and with the same threads, and check their results.
+"""Time kernels in Kernelscope and in tuned libraries, in turns and with the same threads.
 
-Options after `--` go to `kernelscope run` and `kernelscope bench`.
+Every result is checked. Options after `--` go to kernelscope. docs/performance.md gives the method.
+Exit status: 0 done, whether or not the targets hold; 1 a kernel failed or was wrong in Kernelscope.
 """
 
 import argparse
 import json
+import math
 import os
-import platform
-import re
-import statistics
+import signal
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, redirect_stdout
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from against_numpy import check
+from contest import machine, tables
+from contest.case import Case
+from contest.ours import Ours, takes_budget
+from contest.peer import PEERS, Peer
+from contest.race import Race
+from contest.results import Result
+from contest.roofline import Roofline
+from contest.targets import TUNED, verdicts
+from contest.whole_run import measure_whole_run
 from harness import KERNELSCOPE, CheckError, run, split_arguments
-from kernel_file import Kernel, kernel_names, read_kernels
+from kernel_file import kernel_names, read_kernels
 
-HERE = Path(__file__).resolve().parent
-SETTLE_S = 0.3  # OpenBLAS's threads spin for a while after this process has checked a result
-COLUMNS = ["kernelscope_ms", "numpy_ms", "speed-up", "lower_ms", "compile_ms"]
-
-Report = dict[str, Any]
+KERNELS = Path(__file__).resolve().parent / "kernels"
+FILES = [KERNELS / "speed.py", KERNELS / "varied.py"]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kernelscope/bench")
 
 
-@dataclass
-class Rounds:
-    """What each side printed, round by round."""
-
-    ours: list[Report]
-    numpy: list[Report]
-
-    def cells(self) -> list[str]:
-        ours, numpy = median(self.ours, "median_ms"), median(self.numpy, "median_ms")
-        ratio = "simulated" if self.ours[0]["simulated"] else f"{numpy / ours:.2f}" if ours else "-"
-        costs = (f"{median(self.ours, key):.1f}" for key in ("lower_ms", "compile_ms"))
-        return [f"{ours:.3f}", f"{numpy:.3f}", ratio, *costs]
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, text.split(","))))
 
 
-def median(reports: list[Report], key: str) -> float:
-    return statistics.median(float(report[key]) for report in reports)
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError(text)
+    return float(text)
 
 
-def measure(kernel: Kernel, threads: int, count: int, options: list[str]) -> Rounds:
-    # These two would keep OpenBLAS from choosing its best code for this processor.
-    env = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
-    env["OPENBLAS_NUM_THREADS"] = str(threads)
-    rounds = Rounds([], [])
-    with tempfile.TemporaryDirectory() as folder:
-        files = kernel.save(Path(folder))
-        time.sleep(SETTLE_S)
-        for _ in range(count):
-            ours = run(KERNELSCOPE, "bench", *files, "--json", "--threads", str(threads), *options)
-            rounds.ours.append(json.loads(ours))
-            rounds.numpy.append(json.loads(run(sys.executable, HERE / "time_numpy.py", files[0], env=env)))
-    return rounds
-
-
-def processor() -> str:
-    if sys.platform == "darwin":
-        return run("sysctl", "-n", "machdep.cpu.brand_string").strip()
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return model[1] if model else platform.machine()
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def choose_kernels(
+    parser: argparse.ArgumentParser, files: list[Path], wanted: list[str]
+) -> dict[Path, list[str]]:
+    known = {}
+    for path in files:
+        try:
+            known[path] = kernel_names(path.read_text())
+        except (OSError, SyntaxError, ValueError) as error:
+            parser.error(f"cannot read {path}: {error}")
+        if not known[path]:
+            parser.error(f"{path} has no kernel")
+    every = [name for each in known.values() for name in each]
+    if unknown := [name for name in wanted if name not in every]:
+        parser.error(f"there is no kernel '{unknown[0]}'; the kernels are {', '.join(every)}")
+    chosen = {path: [name for name in each if name in (wanted or every)] for path, each in known.items()}
+    return {path: each for path, each in chosen.items() if each}
 
 
 def parse_arguments(own: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("kernels", nargs="*", metavar="KERNEL", help="default: all of the file's")
-    parser.add_argument("--file", type=Path, default=HERE / "kernels/speed.py", help="another kernel file")
-    parser.add_argument("--threads", type=int, default=usable_cores(), help="default: one for each core")
-    parser.add_argument("--rounds", type=int, default=3, help="turns that each side gets (default: 3)")
+    add = parser.add_argument
+    add("kernels", nargs="*", metavar="KERNEL", help="default: all")
+    add("--file", type=Path, help="a kernel file, in place of tests/bench/kernels/speed.py and varied.py")
+    add("--peers", type=names, default=list(PEERS), metavar="A,B", help=f"default: {','.join(PEERS)}")
+    add("--targets", type=names, metavar="A,B", help="default: host, and x86-64-v3 if it runs here")
+    add("--tune", type=seconds, metavar="SECONDS", help="also time each kernel after tuning it for so long")
+    add("--threads", type=int, default=machine.usable_cores(), help="default: one for each core")
+    add("--rounds", type=int, default=5, help="turns that each side gets (default: 5)")
+    add("--turn", type=seconds, default=0.12, metavar="SECONDS", help="the length of one (default: 0.12)")
+    add("--prepare", action="store_true", help="only check the results, and fill the peers' caches")
+    add("--json", action="store_true", help="print every measurement as JSON, and the tables to stderr")
     arguments = parser.parse_intermixed_args(own)
     if min(arguments.threads, arguments.rounds) < 1:
         parser.error("--threads and --rounds must be at least 1")
-    try:
-        known = kernel_names(arguments.file.read_text())
-    except (OSError, SyntaxError, ValueError) as error:
-        parser.error(f"cannot read {arguments.file}: {error}")
-    if not known:
-        parser.error(f"{arguments.file} has no kernel")
-    if unknown := [name for name in arguments.kernels if name not in known]:
-        parser.error(f"there is no kernel '{unknown[0]}'; the kernels are {', '.join(known)}")
-    arguments.kernels = arguments.kernels or known
+    if unknown := [name for name in arguments.peers if name not in PEERS]:
+        parser.error(f"there is no peer '{unknown[0]}'; the peers are {', '.join(PEERS)}")
+    arguments.files = choose_kernels(parser, [arguments.file] if arguments.file else FILES, arguments.kernels)
     return arguments
+
+
+def our_sides(arguments: argparse.Namespace, options: list[str]) -> list[Ours]:
+    options = [f"--threads={arguments.threads}", *options]
+    if arguments.targets or not any(each.partition("=")[0] in ("--device", "--target") for each in options):
+        targets = arguments.targets or ["host", *(["x86-64-v3"] if "avx2" in machine.features() else [])]
+        sides = [Ours(target, [f"--target={target}", *options]) for target in targets]
+    else:
+        sides = [Ours("Kernelscope", options)]
+    return sides + ([Ours(TUNED, sides[0].options, arguments.tune)] if arguments.tune else [])
+
+
+def start_peers(arguments: argparse.Namespace, ending: ExitStack) -> list[Peer]:
+    peers = [Peer(name, PEERS[name][1], arguments.threads, CACHE) for name in arguments.peers]
+    for peer in peers:
+        ending.callback(peer.end)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(Peer.greet, peers))
+    return peers
+
+
+def time_kernels(race: Race, files: dict[Path, list[str]]) -> Iterator[Result]:
+    sides = [side.name for side in race.ours] + [peer.name for peer in race.peers]
+    layout = tables.times_layout([name for each in files.values() for name in each], sides)
+    print(layout.head(), flush=True)
+    for path, chosen in files.items():
+        for kernel in read_kernels(path.read_text(), chosen):
+            with tempfile.TemporaryDirectory() as folder:
+                result = race.run(Case(kernel, Path(folder)))
+            print(layout.row([kernel.name, *(tables.time_cell(result, side) for side in sides)]), flush=True)
+            yield result
+
+
+def subsets_of(files: dict[Path, list[str]]) -> dict[str, list[str]]:
+    every = [name for each in files.values() for name in each]
+    by_file = {f"{len(each)} of {path.name}": each for path, each in files.items()}
+    return by_file | ({f"all {len(every)}": every} if len(files) > 1 else {})
+
+
+def describe_machine(race: Race) -> dict[str, Any]:
+    about = {"processor": machine.processor(), "threads": race.roofline.threads}
+    return about | {"huge_pages": machine.huge_pages()} | race.roofline.summary()
+
+
+def summarise(race: Race, results: list[Result], arguments: argparse.Namespace) -> dict[str, Any]:
+    """Prints the tables that follow the times, and returns their figures."""
+    ours = [side.name for side in race.ours]
+    untuned = [side for side in race.ours if not side.tune_s]
+    whole = not arguments.kernels and not arguments.file and any(each.limits for each in results)
+    whole_runs = {side.name: measure_whole_run(side.options) for side in untuned if whole}
+    judged = list(verdicts(results, ours, subsets_of(arguments.files), whole_runs))
+    about = describe_machine(race)
+    compilers = [side.name for side in untuned] + [name for name in arguments.peers if name == "tinygrad"]
+    print("", tables.ratios_table(results, ours), sep="\n")
+    print("", tables.latency_table(results, compilers), sep="\n")
+    print("", tables.targets_table(judged, ours), sep="\n")
+    print(f"\nMedians of up to {race.rounds} rounds. A ratio is the peer's time over ours.\n")
+    print(
+        "- {processor}, {threads} threads, transparent huge pages: {huge_pages}\n"
+        "- FMA peak: {f32_gflop_per_s:.0f} GFLOP/s in f32, {f64_gflop_per_s:.0f} in f64\n"
+        "- Main memory: {read_gb_per_s:.1f} GB/s reading, {copy_gb_per_s:.1f} copying".format_map(about)
+    )
+    kernels = [
+        asdict(each)
+        | {"ms": {entry.side: best.ms for entry in each.entries if (best := each.fastest(entry.side))}}
+        | {"ratio": {side: each.ratio(side, *PEERS) for side in ours}}
+        | {"roofline_share": {side: each.share(side) for side in ours}}
+        for each in results
+    ]
+    targets = [asdict(each) | {"holds": each.holds} for each in judged]
+    return {"machine": about, "kernels": kernels, "targets": targets, "whole_run": whole_runs}
+
+
+def benchmark(arguments: argparse.Namespace, options: list[str]) -> tuple[dict[str, Any], bool]:
+    """The report, and whether Kernelscope got every kernel right."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    versions = {"Kernelscope": " ".join([run(KERNELSCOPE, "--version").strip(), *options])}
+    rounds, our_turn = (
+        0 if arguments.prepare else arguments.rounds,
+        arguments.turn if takes_budget() else None,
+    )
+    ours, roofline = our_sides(arguments, options), Roofline(arguments.threads, CACHE)
+    with ExitStack() as ending:
+        race = Race(ours, start_peers(arguments, ending), roofline, rounds, arguments.turn, our_turn)
+        results = list(time_kernels(race, arguments.files))
+    report = summarise(race, results, arguments) if rounds else {"kernels": list(map(asdict, results))}
+    versions |= {PEERS[p.name][0]: "missing: " * p.missing + p.description for p in race.peers}
+    print(
+        *(f"- {name}: {version}" for name, version in versions.items()), *tables.failures(results), sep="\n"
+    )
+    right = not any(each.failure for result in results for each in result.entries if each.side not in PEERS)
+    return report | {"versions": versions}, right
 
 
 def main() -> int:
     own, options = split_arguments()
     arguments = parse_arguments(own)
-    width = max(len(name) for name in ["kernel", *arguments.kernels])
-
-    def print_row(name: str, cells: list[str]) -> None:
-        print(name.ljust(width), *(cell.rjust(len(COLUMNS[0])) for cell in cells), flush=True)
-
-    print_row("kernel", COLUMNS)
-    rounds, failed = None, False
-    for kernel in read_kernels(arguments.file.read_text(), arguments.kernels):
-        try:
-            check(kernel, options)
-            rounds = measure(kernel, arguments.threads, arguments.rounds, options)
-            print_row(kernel.name, rounds.cells())
-        except CheckError as error:
-            print_row(kernel.name, [f"FAILED: {error}"])
-            failed = True
-    if rounds:
-        ours = rounds.ours[0]
-        print(f"\nMedians of {arguments.rounds} rounds on {processor()}. Speed-up is NumPy's time over ours.")
-        how = "simulated" if ours["simulated"] else f"{ours['threads']} threads"
-        print(f"Kernelscope on {ours['device']} ({how}).")
-        print(f"{rounds.numpy[0]['description']}. Outside BLAS, NumPy uses one thread.")
-    return 1 if failed else 0
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end the peers and remove the inputs
+    try:
+        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
+            report, right = benchmark(arguments, options)
+    except CheckError as error:
+        sys.exit(f"bench: {error}")
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    if arguments.json:
+        print(json.dumps(report))
+    return 0 if right else 1
 
 
 if __name__ == "__main__":

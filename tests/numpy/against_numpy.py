@@ -74,13 +74,15 @@ def load_output(path: Path, dtype: str) -> Array:
     return narrow
 
 
+def outputs_of(arguments: list[str], folder: Path) -> list[Array]:
+    """What `kernelscope run` gives, by way of files in the folder."""
+    report = json.loads(run(KERNELSCOPE, "run", "--out", folder, "--json", *arguments))
+    return [load_output(folder / f"out{i}.npy", o["dtype"]) for i, o in enumerate(report["outputs"])]
+
+
 def check(kernel: Kernel, options: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
-        result = Path(name) / "result"
-        report = json.loads(
-            run(KERNELSCOPE, "run", *kernel.save(Path(name)), "--out", result, "--json", *options)
-        )
-        outputs = [load_output(result / f"out{i}.npy", o["dtype"]) for i, o in enumerate(report["outputs"])]
+        outputs = outputs_of([*kernel.save(Path(name)), *options], Path(name) / "result")
     if problem := difference(kernel, outputs):
         raise CheckError(problem)
 

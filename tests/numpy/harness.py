@@ -16,15 +16,15 @@ class CheckError(Exception):
     """One check has failed. The others go on."""
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> str:
+def run(*command: str | Path, env: dict[str, str] | None = None, timeout: float = TIMEOUT_S) -> str:
     """Return what the command prints, if it succeeds."""
     name = Path(command[0]).name
     try:
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S, env=env, check=False
+            command, capture_output=True, text=True, errors="replace", timeout=timeout, env=env, check=False
         )
     except subprocess.TimeoutExpired:
-        raise CheckError(f"{name} gave no answer in {TIMEOUT_S} s") from None
+        raise CheckError(f"{name} gave no answer in {timeout:g} s") from None
     except OSError as error:
         sys.exit(f"cannot start {command[0]}: {error.strerror}")
     if done.returncode:

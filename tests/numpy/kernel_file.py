@@ -47,6 +47,11 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(NUMPY_NAMES[name])
 
 
+def dtype_name(array: Array) -> str:
+    """As a kernel file spells it."""
+    return next(ours for ours, theirs in NUMPY_NAMES.items() if theirs == array.dtype.name)
+
+
 def is_float(array: Array) -> bool:
     return "float" in array.dtype.name
 
@@ -166,6 +171,14 @@ def read_kernel(node: ast.FunctionDef, module: ast.Module, text: str) -> Kernel:
             inputs[argument.arg] = random_input(kind, rng)
     source = "\n\n".join(ast.get_source_segment(text, n) or "" for n in [*prelude, node]) + "\n"
     return Kernel(node.name, source, function, inputs, listed=len(defaults) == len(names))
+
+
+def plain_function(source: str, name: str) -> Callable[..., Any]:
+    """The function of a `Kernel.source`, for a process that has the inputs already."""
+    scope: dict[str, Any] = {"np": np}
+    exec(f"from __future__ import annotations\n{source}", scope)
+    function: Callable[..., Any] = scope[name]
+    return function
 
 
 def read_kernels(text: str, only: Collection[str] | None = None) -> Iterator[Kernel]:

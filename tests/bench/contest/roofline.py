@@ -1,0 +1,42 @@
+"""The machine's FMA peak and memory bandwidth, as roofline.c measures them."""
+
+import hashlib
+import tempfile
+from pathlib import Path
+
+from contest.machine import features
+from harness import run
+
+SOURCE = Path(__file__).with_suffix(".c")
+PEAK_S = 0.05
+BANDWIDTH_S = 0.15
+BEYOND_CACHES = 1 << 30  # bytes
+
+
+class Roofline:
+    def __init__(self, threads: int, cache: Path) -> None:
+        flags = ["-O3", "-ffp-contract=fast", "-pthread"]
+        flags += [f"-m{each}" for each in ("avx", "avx2", "fma", "avx512f") if each in features()]
+        key = hashlib.sha256(repr((SOURCE.read_text(), flags)).encode()).hexdigest()
+        self.program, self.threads = cache / f"roofline-{key[:16]}", threads
+        if not self.program.exists():
+            with tempfile.TemporaryDirectory(dir=cache) as folder:
+                run("cc", *flags, SOURCE, "-o", f"{folder}/roofline")
+                Path(folder, "roofline").replace(self.program)
+
+    def measure(self, *arguments: object) -> float:
+        return float(run(self.program, *map(str, (self.threads, *arguments))))
+
+    def gflop_per_s(self, dtype: str) -> float:
+        return self.measure(PEAK_S, dtype)
+
+    def gb_per_s(self, read: int, written: int) -> float:
+        return self.measure(BANDWIDTH_S, read, written)
+
+    def summary(self) -> dict[str, float]:
+        return {
+            "f32_gflop_per_s": self.gflop_per_s("f32"),
+            "f64_gflop_per_s": self.gflop_per_s("f64"),
+            "read_gb_per_s": self.gb_per_s(BEYOND_CACHES, 0),
+            "copy_gb_per_s": self.gb_per_s(BEYOND_CACHES // 2, BEYOND_CACHES // 2),
+        }
