@@ -15,6 +15,7 @@ from typing import Any
 
 from against_numpy import load_output
 from contest.case import PEER_EPSILONS, Case
+from contest.machine import usable_cores
 from contest.results import Turn
 from harness import CheckError
 from kernel_file import dtype_name
@@ -38,6 +39,8 @@ def environment(threads: int, cache: Path) -> dict[str, str]:
     # These two would keep OpenBLAS from choosing its best code for this processor.
     env = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
     env |= {f"{pool}_NUM_THREADS": str(threads) for pool in ("OPENBLAS", "OMP", "MKL", "HL")}
+    if threads == usable_cores():  # or two threads that are woken together may share a core for a while
+        env["OMP_PROC_BIND"] = "true"
     return env | {
         "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()),
         "PYTHONPATH": os.pathsep.join(

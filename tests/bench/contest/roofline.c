@@ -4,6 +4,7 @@
 ///     roofline THREADS SECONDS READ WRITTEN         bytes, over and over on a set of these sizes
 ///
 /// roofline.py compiles it for the widest vectors that the processor has.
+#define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -156,8 +157,22 @@ typedef struct {
   pthread_t handle;
 } Thread;
 
+/// Two new threads may share a core for longer than a measurement takes. With fewer threads than cores, only
+/// the system knows which cores are twins.
+static void take_own_core(int thread, int threads) {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) || CPU_COUNT(&cores) != threads) return;
+  for (int core = 0, number = 0; core < CPU_SETSIZE; core++) {
+    if (CPU_ISSET(core, &cores) && number++ != thread) CPU_CLR(core, &cores);
+  }
+  sched_setaffinity(0, sizeof cores, &cores);
+#endif
+}
+
 static void* serve(void* argument) {
   const Thread* thread = argument;
+  take_own_core(thread->number, thread->job->threads);
   for (int sample = 1;; sample++) {
     wait_for(&thread->job->started, sample);
     if (!thread->job->passes) return NULL;
@@ -262,6 +277,7 @@ int main(int argc, char** argv) {
       exit(1);
     }
   }
+  take_own_core(0, job.threads);
   const double seconds = atof(argv[2]);
   printf("%f\n", argc == 4 ? peak(&job, seconds, !strcmp(argv[3], "f64"))
                            : bandwidth(&job, seconds, atof(argv[3]), atof(argv[4])));
