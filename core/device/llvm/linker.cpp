@@ -2,12 +2,13 @@
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 
+#include "device/llvm/refusal.h"
+
 namespace ks {
 namespace {
 
 std::unexpected<Diagnostic> cannotLink(const std::string& earlier, llvm::Error error) {
-  return std::unexpected(
-      Diagnostic{.message = "cannot link the code: " + earlier + llvm::toString(std::move(error))});
+  return refuse("cannot link the code: " + earlier + llvm::toString(std::move(error)));
 }
 
 }  // namespace
@@ -15,8 +16,7 @@ std::unexpected<Diagnostic> cannotLink(const std::string& earlier, llvm::Error e
 Linker::Linker() = default;
 Linker::~Linker() = default;
 
-Result<> Linker::load(const std::string& object) {
-  errors_.clear();
+Result<> Linker::start() {
   auto jit = llvm::orc::LLJITBuilder()
                  .setLinkProcessSymbolsByDefault(false)
                  .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
@@ -25,8 +25,17 @@ Result<> Linker::load(const std::string& object) {
   jit_ = std::move(*jit);
   jit_->getExecutionSession().setErrorReporter(
       [this](llvm::Error error) { errors_ += llvm::toString(std::move(error)) + "; "; });
-  if (llvm::Error error = jit_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
-    return cannotLink(errors_, std::move(error));
+  return {};
+}
+
+Result<> Linker::load(const std::vector<std::string>& objects) {
+  errors_.clear();
+  if (!jit_) KS_TRY(start());
+  if (llvm::Error error = jit_->getMainJITDylib().clear()) return cannotLink(errors_, std::move(error));
+  for (const std::string& object : objects) {
+    if (llvm::Error error = jit_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+      return cannotLink(errors_, std::move(error));
+  }
   return {};
 }
 

@@ -1,8 +1,9 @@
-/// Makes an object file's functions callable in this process. ORC's headers stay behind this one.
+/// Makes object files' functions callable in this process. ORC's headers stay behind this one.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "ir/diagnostic.h"
 
@@ -17,11 +18,14 @@ class Linker {
   Linker();
   ~Linker();
 
-  /// Replaces the object. The process's symbols are left out, so code that calls the C library fails to link.
-  Result<> load(const std::string& object);
+  /// Replaces the objects. The process's symbols are left out, so code that calls the C library fails to
+  /// link.
+  Result<> load(const std::vector<std::string>& objects);
   Result<void*> find(const std::string& function);
 
  private:
+  Result<> start();
+
   std::string errors_;
   std::unique_ptr<llvm::orc::LLJIT> jit_;
 };

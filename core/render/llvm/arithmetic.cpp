@@ -19,6 +19,11 @@ std::string_view noWrapFlags(Node node) {
   return bounds.lo >= 0 && node[0].bounds().lo >= 0 && node[1].bounds().lo >= 0 ? " nuw nsw" : " nsw";
 }
 
+/// A division is shorter without them.
+bool hasSigns(Node node) {
+  return node.dtype().isSigned() && (node[0].bounds().lo < 0 || node[1].bounds().lo < 0);
+}
+
 Value ringOp(Function& function, Node node) {
   const std::string_view name = info(node.op()).name;
   const std::string instruction =
@@ -152,8 +157,8 @@ Value renderArithmetic(Function& function, Node node) {
     case Op::Sub:
     case Op::Mul: return ringOp(function, node);
     case Op::MulHi: return upperProduct(function, a, b);
-    case Op::TDiv: return function.binary("", dtype.isSigned() ? "sdiv" : "udiv", a, b);
-    case Op::TMod: return function.binary("", dtype.isSigned() ? "srem" : "urem", a, b);
+    case Op::TDiv: return function.binary("", hasSigns(node) ? "sdiv" : "udiv", a, b);
+    case Op::TMod: return function.binary("", hasSigns(node) ? "srem" : "urem", a, b);
     case Op::Max: return function.intrinsic("", dtype.isSigned() ? "smax" : "umax", dtype, {a, b});
     case Op::Min: return function.intrinsic("", dtype.isSigned() ? "smin" : "umin", dtype, {a, b});
     case Op::FDiv:

@@ -1,0 +1,46 @@
+/// A module as LLVM holds it, between reading its text and generating its code.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "device/llvm/machine.h"
+
+namespace llvm {
+class LLVMContext;
+}
+
+namespace ks {
+
+using Entries = std::vector<std::string>;
+
+/// It has a context of its own, so each thread can work on one.
+class Unit {
+ public:
+  Unit();
+  ~Unit();
+
+  Result<> read(const std::string& text);
+  [[nodiscard]] llvm::Module& module() { return *module_; }
+
+  /// How many parameters a kernel has before the two that give its tasks.
+  [[nodiscard]] Result<size_t> countArguments(const std::string& entry) const;
+  /// The kernels in up to `most` groups of about equal size that are worth a thread each, the largest first.
+  [[nodiscard]] std::vector<Entries> divide(const Entries& entries, size_t most) const;
+  /// Removes the kernels of all groups but one, and gives each of that one's its caller.
+  void keepOnly(std::span<const Entries> groups, size_t kept);
+
+ private:
+  void addCaller(const std::string& entry);
+  [[nodiscard]] bool areIndependent(const Entries& entries) const;
+
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+/// The function that has the one signature by which C++ can call every kernel.
+inline std::string callerOf(const std::string& entry) { return entry + ".call"; }
+
+}  // namespace ks
