@@ -7,8 +7,10 @@ namespace ks {
 namespace {
 
 constexpr uint32_t kDoorOpen = 1U << 31;
-/// Enough to even out the threads, and few enough that taking a chunk costs nothing.
+/// Enough that a thread which loses its core holds up little, and few enough that taking one costs nothing.
 constexpr int64_t kChunksInShare = 16;
+/// Towards a share's end its chunks shrink, so that all threads finish together.
+constexpr int64_t kChunksInRest = 4;
 /// Longer than the gap between two launches, also with a request in between. Waking takes tens of
 /// microseconds.
 constexpr std::chrono::microseconds kSpinTime{500};
@@ -23,17 +25,18 @@ void relax(int spins) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(size_t threads) : shares_(threads) {
+ThreadPool::ThreadPool(size_t threads) : shares_(threads), seats_(threads) {
   for (size_t thread = 1; thread < threads; ++thread) {
     helpers_.emplace_back([this, thread](const std::stop_token& stop) { help(thread, stop); });
   }
 }
 
-void ThreadPool::run(int64_t tasks, const Job& job) {
-  if (tasks <= 1 || helpers_.empty()) {
+void ThreadPool::run(int64_t tasks, const Job& job, int64_t grain) {
+  if (tasks <= grain || helpers_.empty()) {
     job(0, 0, tasks);
     return;
   }
+  seats_.makeRoomForCaller(helpers_);
   const auto threads = static_cast<int64_t>(size());
   int64_t first = 0;
   for (int64_t thread = 0; thread < threads; ++thread) {
@@ -42,7 +45,8 @@ void ThreadPool::run(int64_t tasks, const Job& job) {
     shares_[thread].end = first;
   }
   job_ = &job;
-  chunk_ = std::max<int64_t>(1, tasks / threads / kChunksInShare);
+  smallestChunk_ = grain;
+  largestChunk_ = std::max(grain, tasks / threads / kChunksInShare);
   door_ = kDoorOpen;
   announce();
   work(0);
@@ -84,9 +88,11 @@ bool ThreadPool::enter() {
 void ThreadPool::work(size_t thread) {
   for (size_t turn = 0; turn < size(); ++turn) {
     Share& share = shares_[(thread + turn) % size()];
-    while (share.next.load(std::memory_order_relaxed) < share.end) {
-      const int64_t first = share.next.fetch_add(chunk_, std::memory_order_relaxed);
-      if (first < share.end) (*job_)(thread, first, std::min(first + chunk_, share.end));
+    const auto rest = [&] { return share.end - share.next.load(std::memory_order_relaxed); };
+    for (int64_t left = rest(); left > 0; left = rest()) {
+      const int64_t chunk = std::clamp(left / kChunksInRest, smallestChunk_, largestChunk_);
+      const int64_t first = share.next.fetch_add(chunk, std::memory_order_relaxed);
+      if (first < share.end) (*job_)(thread, first, std::min(first + chunk, share.end));
     }
   }
 }

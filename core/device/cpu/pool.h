@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "device/cpu/seats.h"
+
 namespace ks {
 
 /// Each thread starts on a share of neighbouring tasks, the same at every launch so that its cache stays
@@ -21,8 +23,9 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   [[nodiscard]] size_t size() const { return shares_.size(); }
-  /// Returns when every task is done. With one task or none, `job` is called once, by the caller.
-  void run(int64_t tasks, const Job& job);
+  /// Returns when every task is done. `grain` is the fewest tasks that are worth a call of `job`. If there
+  /// are no more than that, it is called once, by the caller.
+  void run(int64_t tasks, const Job& job, int64_t grain = 1);
 
  private:
   /// Processors fetch cache lines in pairs.
@@ -38,8 +41,10 @@ class ThreadPool {
   void work(size_t thread);
 
   std::vector<Share> shares_;
+  Seats seats_;
   const Job* job_ = nullptr;
-  int64_t chunk_ = 1;
+  int64_t smallestChunk_ = 1;
+  int64_t largestChunk_ = 1;
   std::atomic<uint32_t> launches_;
   /// Whether helpers may still join the launch, and how many are in it. The caller waits for those alone,
   /// never for one that is slow to wake.
