@@ -114,8 +114,8 @@ Affine divisionAtom(Op op, const Affine& a, const Affine& b) {
   return apply(op, {a.node(graph), b.node(graph)});
 }
 
-/// A sum that is never below `term`, over atoms that lie deeper in the graph.
-std::optional<Affine> loosen(const Affine::Term& term) {
+/// A sum that is never below `term`, over atoms that lie deeper in the graph. `sum` is what it is a term of.
+std::optional<Affine> loosen(const Affine::Term& term, const Affine& sum) {
   const auto [atom, factor] = term;
   const bool upper = factor > 0;
   switch (atom.op()) {
@@ -130,9 +130,12 @@ std::optional<Affine> loosen(const Affine::Term& term) {
       return (Affine(atom[0]) - (upper ? 0 : divisor - 1)) * (factor / divisor);
     }
     case Op::Min:
-    case Op::Max:
+    case Op::Max: {
       if (upper != atom.is(Op::Min)) break;
-      return Affine(atom[1]) * factor;
+      // Either side will do. The better one cancels more of the sum.
+      const auto highest = [&](Node side) { return (sum + (Affine(side) - atom) * factor).bounds().hi; };
+      return Affine(atom[highest(atom[0]) < highest(atom[1]) ? 0 : 1]) * factor;
+    }
     default: break;
   }
   return std::nullopt;
@@ -269,7 +272,7 @@ bool provesAtMost(const Affine& a, const Affine& b) {
     NodeId newest = 0;
     for (const Affine::Term& term : excess.terms()) {
       if (term.atom.id() < newest) continue;
-      if (const auto limit = loosen(term)) {
+      if (const auto limit = loosen(term, excess)) {
         looser = excess - Affine(term.atom) * term.factor + *limit;
         newest = term.atom.id();
       }

@@ -8,6 +8,7 @@
 #include "ir/bind.h"
 #include "ir/build.h"
 #include "passes/passes.h"
+#include "passes/peel.h"
 
 namespace ks {
 
@@ -63,14 +64,17 @@ Rewrite compareWholeVectors(Node less) {
 /// Padding makes a reduction add its identity from some iteration on. The loop may as well end there.
 Rewrite trimPadding(Node reduce) {
   const Node value = reduce[0];
-  if (!value.is(Op::Where) || !value[0].is(Op::Lt) || value[0][0].dtype() != kIndex ||
-      value[2] != identityOf(reduce.graph(), reduce.combiner(), value.dtype())) {
+  if (!value.is(Op::Where) || value[2] != identityOf(reduce.graph(), reduce.combiner(), value.dtype()))
     return decline("it is not padded");
-  }
-  const auto isUniform = [](Node range) { return range.axisKind() == AxisKind::Loop; };
+  // Each padded split has added a limit. The last is taken here, and the others in later steps.
+  const Node limit = value[0].is(Op::And) ? value[0][1] : value[0];
+  if (!limit.is(Op::Lt) || limit[0].dtype() != kIndex) return decline("it is not padded");
+  const auto isUniform = [](Node range) {
+    return range.axisKind() == AxisKind::Loop || range.axisKind() == AxisKind::Thread;
+  };
   const Node last = reduce.loops().back();
-  const Affine room = Affine(value[0][1]) - value[0][0] + last;
-  if (room.stride(last) != 0 || !std::ranges::all_of(value[0].openRanges(), isUniform)) {
+  const Affine room = Affine(limit[1]) - limit[0] + last;
+  if (room.stride(last) != 0 || !std::ranges::all_of(limit.openRanges(), isUniform)) {
     return decline("the padding is not the end of the innermost loop");
   }
   if (std::ranges::any_of(dependents(value, last), isAtomic, &Node::op))
@@ -79,7 +83,8 @@ Rewrite trimPadding(Node reduce) {
   const Node extent = apply(Op::Min, {room.node(graph), last[0]});
   const Node trimmed = graph.copy(last, {&extent, 1});
   std::vector<Node> sources(std::from_range, reduce.sources());
-  sources.front() = bindRanges(value[1], {{last, trimmed}});
+  const Node rest = limit == value[0] ? value[1] : where(value[0][0], value[1], value[2]);
+  sources.front() = bindRanges(rest, {{last, trimmed}});
   sources.back() = trimmed;
   return graph.copy(reduce, sources);
 }
@@ -160,6 +165,7 @@ std::vector<Rule> simplifyRules() {
        {Op::Lt},
        always(compareWholeVectors)},
       {"trim_padding", "A loop need not run on into its padding.", {Op::Reduce}, always(trimPadding)},
+      peelEdgesRule(),
       {"fold_gate",
        "A gate that is always open is no gate, and a closed one leaves no access.",
        {Op::Load, Op::Store},
@@ -178,6 +184,10 @@ std::vector<Rule> simplifyRules() {
   return rules;
 }
 
-Result<> simplify(Rewriter& rewriter) { return rewriter.sweep(rewriter.rulesOf({"simplify"})); }
+Result<> simplify(Rewriter& rewriter) {
+  const RuleSet rules = rewriter.rulesOf({"simplify"});
+  KS_TRY(rewriter.sweep(rules));
+  return peelEdges(rewriter) ? rewriter.sweep(rules) : Result<>();
+}
 
 }  // namespace ks
