@@ -17,9 +17,7 @@
 namespace ks {
 namespace {
 
-/// The error of a running sum grows with its length, and an f32 sum of ones stalls at 2^24. So no
-/// accumulator takes more than `kLongestSum` terms: longer sums are sums of blocks.
-constexpr int64_t kLongestSum = 4096;
+/// A sum of more than `kLongestSum` terms is a sum of such blocks.
 constexpr int64_t kBlock = 1024;
 
 double mostIterations(Nodes ranges) {

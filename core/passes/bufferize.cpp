@@ -5,6 +5,7 @@
 #include "ir/affine.h"
 #include "ir/build.h"
 #include "ir/traps.h"
+#include "passes/partials.h"
 #include "passes/passes.h"
 #include "passes/siblings.h"
 #include "schedule/survey.h"
@@ -144,6 +145,7 @@ std::vector<Rule> bufferizeRules() {
       {.name = "guard_padded_division",
        .comment = "A stage may divide whatever lies in its padding, and that must not trap.",
        .required = true},
+      accumulateInPlaceRule(),
       {.name = "store_stage",
        .comment = "A stage is memory, and a loop nest that stores into it.",
        .ops = {Op::Stage},
@@ -160,6 +162,7 @@ std::vector<Rule> bufferizeRules() {
 
 Result<> bufferize(Rewriter& rewriter) {
   guardDivisions(rewriter);
+  accumulateInPlace(rewriter);
   KS_TRY(rewriter.sweep(rewriter.rulesOf({"bufferize"})));
   mergeSiblings(rewriter);
   return {};

@@ -1,0 +1,110 @@
+#include "passes/partials.h"
+
+#include <algorithm>
+
+#include "ir/affine.h"
+#include "ir/build.h"
+#include "passes/reductions.h"
+
+namespace ks {
+namespace {
+
+constexpr std::string_view kName = "accumulate_in_place";
+
+/// The axis of the stage that a reduce sums, whole and on its own.
+std::optional<size_t> summedAxis(Node reduce) {
+  const Node read = reduce[0];
+  const Node range = reduce[1];
+  const Nodes indices = read.sources().subspan(1);
+  const auto moves = [&](Node index) { return index.dependsOn(range); };
+  const size_t axis = std::ranges::find_if(indices, moves) - indices.begin();
+  const bool isSingle = range[0].asInteger() == 1 && axis == indices.size();
+  if (isSingle)
+    return read[0].shape().size() > 0 && read[0].shape()[0] == range[0] && indices[0].asInteger() == 0
+               ? std::optional<size_t>(0)
+               : std::nullopt;
+  if (std::ranges::count_if(indices, moves) != 1 || indices[axis] != range ||
+      read[0].shape()[axis] != range[0])
+    return std::nullopt;
+  return axis;
+}
+
+/// Whether a stage writes the slices along an axis one after another, each in the same way.
+bool writesInTurn(const StageParts& parts, size_t axis) {
+  const Node pass = parts.at[axis];
+  if (pass.is(Op::Const)) return parts.shape[axis].asInteger() == 1;
+  const auto moves = [&](Node node) { return node.dependsOn(pass); };
+  return pass.is(Op::Range) && pass.axisKind() == AxisKind::Loop && pass[0] == parts.shape[axis] &&
+         std::ranges::count_if(parts.at.sources(), moves) == 1 && !moves(parts.gate) &&
+         std::ranges::none_of(parts.loops, [&](Node loop) { return moves(loop[0]); });
+}
+
+std::vector<Node> without(Nodes items, size_t position) {
+  std::vector<Node> rest(std::from_range, items);
+  rest.erase(rest.begin() + static_cast<ptrdiff_t>(position));
+  return rest;
+}
+
+Rewrite sumInPlace(Node reduce) {
+  const Node stage = reduce[0][0];
+  const std::optional<size_t> axis = summedAxis(reduce);
+  if (!axis || stage.dependsOn(reduce[1])) return decline("it does not sum one whole axis of the stage");
+  StageParts parts(stage);
+  if (!writesInTurn(parts, *axis)) return decline("the partial sums are not made one after another");
+  if (!reduce[1][0].bounds().within({1, kLongestSum}))
+    return decline("there may be no partial sums, or very many");
+
+  Graph& graph = reduce.graph();
+  const Node shape = graph.tuple(without(parts.shape.sources(), *axis));
+  if (!provesAtMost(1, elementCount(shape))) return decline("the partial sums may be empty");
+  const Node memory =
+      graph.make(Op::DefineLocal, stage.dtype(), joined({shape}, stage.openRanges()), {.name = stage.name()});
+  const Node offset = flatOffset(shape, without(parts.at.sources(), *axis)).node(graph);
+  // A closed gate reads 0, which is where a sum starts.
+  const Node pass = parts.at[*axis];
+  const Node isLater = apply(Op::And, {apply(Op::Lt, {graph.index(0), pass}), parts.gate});
+  const Node sofar = pass.is(Op::Range) ? graph.make(Op::After, stage.dtype(), {memory, pass}) : memory;
+  const Node total = pass.is(Op::Range)
+                         ? parts.value + graph.make(Op::Load, stage.dtype(), {sofar, offset, isLater})
+                         : parts.value;
+  Node effect = graph.make(Op::Store, kVoid, {sofar, offset, total, parts.gate});
+  std::ranges::stable_partition(parts.loops, [](Node range) { return !isLane(range.axisKind()); });
+  if (!parts.loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, parts.loops));
+  return indexInto(graph.make(Op::After, stage.dtype(), {memory, effect}),
+                   without(reduce[0].sources().subspan(1), *axis));
+}
+
+bool sumsStage(Node node) {
+  return node.is(Op::Reduce) && node.combiner() == Op::Add && node.size() == 2 &&
+         node[1].axisKind() == AxisKind::Loop && node[0].is(Op::Index) && node[0][0].is(Op::Stage) &&
+         node[0][0].space() == Space::Cache && !node.dtype().isVector() && !node.dtype().isBool();
+}
+
+}  // namespace
+
+Rule accumulateInPlaceRule() {
+  return {.name = std::string(kName),
+          .comment =
+              "Partial sums that are only added up need the room of one: each is added to those before it.",
+          .exactness = Exactness::Reordering};
+}
+
+void accumulateInPlace(Rewriter& rewriter) {
+  const std::vector<Node> nodes = topologicalOrder(rewriter.root());
+  if (std::ranges::none_of(nodes, sumsStage)) return;
+  NodeMap<int> readers;
+  for (const Node node : nodes) {
+    for (const Node source : node.sources()) ++readers[source];
+  }
+  for (const Rule* rule : rewriter.rulesNamed({kName})) {
+    rewriter.offerEach(*rule, [&](Node original, Node current) -> Rewrite {
+      if (!sumsStage(original) || !sumsStage(current))
+        return decline("it does not sum a value that is staged in the cache");
+      if (readers.get(original[0]) > 1 || readers.get(original[0][0]) > 1)
+        return decline("something else reads the partial sums");
+      return sumInPlace(current);
+    });
+  }
+}
+
+}  // namespace ks
