@@ -10,18 +10,6 @@
 namespace ks {
 namespace {
 
-std::optional<Contraction> contractionOver(Node stage, Node reduce, Node rows) {
-  Contraction found{reduce, rows, stage.loops().back()};
-  for (const Node read : bodyOf(reduce, Op::Index)) {
-    if (std::ranges::none_of(reduce.loops(), [&](Node range) { return read.dependsOn(range); })) continue;
-    const bool onRows = read.dependsOn(rows);
-    const bool onColumns = read.dependsOn(found.columns);
-    if (onRows != onColumns) (onRows ? found.rowReads : found.columnReads).push_back(read);
-  }
-  if (found.rowReads.empty() || found.columnReads.empty()) return std::nullopt;
-  return found;
-}
-
 /// Whether one step along `outer` goes as far as all of `inner`, in every read and in the result.
 bool areContiguous(Node stage, Node outer, Node inner) {
   std::vector<Affine> offsets{flatOffset(stage.shape(), StageParts(stage).at.sources())};
@@ -73,13 +61,25 @@ Node transposedAxis(Node stage, int64_t length) {
   return {};
 }
 
+std::optional<Contraction> contractionOver(Node reduce, Node rows, Node columns) {
+  Contraction found{reduce, rows, columns};
+  for (const Node read : bodyOf(reduce, Op::Index)) {
+    if (std::ranges::none_of(reduce.loops(), [&](Node range) { return read.dependsOn(range); })) continue;
+    const bool onRows = read.dependsOn(rows);
+    const bool onColumns = read.dependsOn(found.columns);
+    if (onRows != onColumns) (onRows ? found.rowReads : found.columnReads).push_back(read);
+  }
+  if (found.rowReads.empty() || found.columnReads.empty()) return std::nullopt;
+  return found;
+}
+
 std::optional<Contraction> findContraction(Node stage) {
   if (stage.loops().size() < 2 || !bodyOf(stage, Op::Scan).empty()) return std::nullopt;
   std::optional<Contraction> best;
   for (const Node reduce : bodyOf(stage, Op::Reduce)) {
     for (const Node rows : stage.loops().first(stage.loops().size() - 1)) {
       if (best && typical(rows[0]) <= typical(best->rows[0])) continue;
-      if (auto found = contractionOver(stage, reduce, rows)) best = std::move(found);
+      if (auto found = contractionOver(reduce, rows, stage.loops().back())) best = std::move(found);
     }
   }
   return best;

@@ -22,12 +22,13 @@ Node transposedAxis(Node stage, int64_t length);
 struct Contraction {
   Node reduce;
   Node rows;
-  Node columns;                   ///< The last axis, along which the result is contiguous.
+  Node columns;
   std::vector<Node> rowReads;     ///< Broadcast along the columns.
   std::vector<Node> columnReads;  ///< Shared by the rows.
 };
 
-/// The one with the most rows.
+std::optional<Contraction> contractionOver(Node reduce, Node rows, Node columns);
+/// The one with the most rows. Its columns are the last axis, along which the result is contiguous.
 std::optional<Contraction> findContraction(Node stage);
 
 /// The names of the params and stages that some reads read, each once.

@@ -177,7 +177,12 @@ Result<Change> stageValue(const Survey& survey, Node tensor, const Action& actio
 Result<Change> packValue(const Survey& survey, Node tensor, const Action& action) {
   auto site = findSite(survey, tensor, action);
   if (!site) return std::unexpected(site.error());
-  // In `a @ a.T`, it is the read along the vector that wants packing.
+  // In `a @ a.T`, it is the read along the vector that wants packing. A second `pack` takes the other.
+  const auto isPacked = [&](Node read) {
+    return std::ranges::any_of(survey.stages(),
+                               [&](Node stage) { return stage[0] == read && isLocal(stage); });
+  };
+  if (!std::ranges::all_of(site->reads, isPacked)) std::erase_if(site->reads, isPacked);
   const auto isVectorRead = [](Node read) {
     return std::ranges::contains(read.openRanges(), AxisKind::Vector, &Node::axisKind);
   };

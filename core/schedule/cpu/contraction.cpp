@@ -1,163 +1,226 @@
-/// The default CPU schedule for a contraction: a register tile, and packed panels.
+/// The default CPU schedule for a contraction: which way its vectors run, and how it is cut into tasks.
 
 #include <algorithm>
 
-#include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/cpu/loops.h"
+#include "schedule/cpu/product.h"
 
 namespace ks {
 namespace {
 
-/// The row tiles that share one pass over the columns, when the rows' operand is computed on the way.
-constexpr int64_t kTilesPerRowBlock = 4;
+/// What moving one element costs, in cycles: in a whole vector, through shuffles, or on its own.
+constexpr double kCopied = 0.25;
+constexpr double kShuffled = 0.6;
+constexpr double kGathered = 1.5;
 
-struct Tile {
-  int64_t rows = 1;
-  int64_t vectors = 1;
-};
-
-/// The tile that takes the fewest cycles, padding included, on a core with two multipliers of latency 4
-/// and two load ports. Of equals, the one that loads least.
-Tile chooseTile(int64_t rows, int64_t vectors, int64_t registers) {
-  constexpr int64_t kMostVectors = 4;
-  constexpr int64_t kSumsInFlight = 8;
-  Tile best;
-  double fewest = std::numeric_limits<double>::infinity();
-  for (Tile tile; tile.vectors <= kMostVectors; ++tile.vectors) {
-    // The sums, one row of the column operand, and two for a broadcast and a product.
-    for (tile.rows = 1; (tile.rows + 1) * tile.vectors + 2 <= registers; ++tile.rows) {
-      const int64_t loads = tile.rows + tile.vectors;
-      const double slots = static_cast<double>(std::max({tile.rows * tile.vectors, loads, kSumsInFlight})) +
-                           0.25 * static_cast<double>(loads);
-      const double cycles = slots * static_cast<double>(pieces(rows, tile.rows)) *
-                            static_cast<double>(pieces(vectors, tile.vectors));
-      if (cycles < fewest) {
-        fewest = cycles;
-        best = tile;
-      }
-    }
-  }
-  return best;
-}
+/// A panel narrower than this many vectors makes the other operand come from memory too often.
+constexpr int64_t kNarrowPanel = 8;
+/// With so few rows the time goes into reading the column operand, which wants long runs and so few terms.
+constexpr int64_t kFewRows = 48;
+constexpr int64_t kShallowerForFewRows = 6;
+/// A task with a smaller square of the result spends too long on fetching its operands.
+constexpr int64_t kSmallestBlock = 96;
 
 class ContractionPlanner {
  public:
-  ContractionPlanner(Plan& plan, const Job& job, const Contraction& contraction)
+  ContractionPlanner(Plan& plan, const Job& job, const Contraction& found)
       : plan_(plan),
         job_(job),
-        contraction_(contraction),
-        rows_(contraction.rows.name()),
-        columns_(contraction.columns.name()) {
-    const Node stage = plan.value(job.value);
-    const int64_t width = typical(contraction.columns[0]);
-    lanes_ = std::min<int64_t>(vectorLanes(plan, stage),
-                               static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(width, 2))));
-    tile_ = chooseTile(typical(contraction.rows[0]), pieces(width, lanes_), plan.target().vectorRegisters);
-    for (const Node loop : stage.loops()) {
-      if (loop == contraction.rows || loop == contraction.columns) continue;
-      const bool picksPanel =
-          std::ranges::any_of(contraction.columnReads, [&](Node read) { return read.dependsOn(loop); });
-      (picksPanel ? batches_ : moreRows_).emplace_back(loop.name());
-    }
-  }
+        lanes_(vectorLanes(plan, stage())),
+        computedRows_(std::ranges::any_of(found.rowReads, [&](Node read) { return isBestStaged(read); })),
+        hasOneSum_(bodyOf(stage(), Op::Reduce).size() == 1),
+        product_(
+            productOf(plan, job.value, std::string(found.rows.name()), std::string(found.columns.name()))) {}
 
   Arrangement arrange() {
-    plan_.add({Verb::Vector, {columns_}, lanes_});
-    if (tile_.vectors > 1) plan_.add({Verb::Unroll, {columns_}, tile_.vectors});
-    if (tile_.rows > 1) plan_.add({Verb::Unroll, {rows_}, tile_.rows});
-    if (!job_.isKernel()) {
-      order({batches_, {columns_}, moreRows_, {rows_}});
-      packColumns(job_.kernel);
-    } else if (rowsAreComputed() ||
-               (job_.shared && count(batches_) * extent(columns_) < wantedTasks(plan_))) {
-      rowsOutermost();
+    if (!job_.isKernel()) return insideAnother();
+    if (computedRows_) return arrangeProduct(false);
+    if (hasOneSum_ && sharesTerms()) return shareTerms();
+    const bool transposed = hasOneSum_ && choosesTransposed();
+    if (transposed) {
+      product_ = productOf(plan_, job_.value, plan_.merge(axesAfterRows()), product_.rows);
     } else {
-      columnsOutermost();
+      mergeRows();
     }
-    return result_;
+    return arrangeProduct(transposed);
   }
 
  private:
-  [[nodiscard]] int64_t extent(const std::string& axis) const { return typical(plan_.axis(axis)[0]); }
+  [[nodiscard]] Node stage() const { return plan_.value(job_.value); }
+  [[nodiscard]] Node sum() const { return bodyOf(stage(), Op::Reduce).front(); }
+  [[nodiscard]] int64_t rows() const { return extentOf(plan_, product_.rows); }
+  [[nodiscard]] int64_t columns() const { return extentOf(plan_, product_.columns); }
 
-  [[nodiscard]] int64_t count(const Names& axes) const {
-    constexpr int64_t kPlenty = int64_t{1} << 20;
-    int64_t product = 1;
-    for (const std::string& axis : axes)
-      product = std::min(kPlenty, product * std::min(kPlenty, extent(axis)));
-    return product;
+  /// So many that a row tile's operand stays in L1, even if each term has a line of its own.
+  [[nodiscard]] int64_t usualPass() const {
+    return std::max<int64_t>(plan_.target().l1Bytes / kLineBytes * 3 / 4, 2);
   }
 
-  [[nodiscard]] bool rowsAreComputed() const {
-    return std::ranges::any_of(contraction_.rowReads, [](Node read) { return isUnplaced(read[0]); });
+  /// Whether a row operand is a value that should never be stored whole, like the weights of an attention.
+  [[nodiscard]] bool isBestStaged(Node read) const {
+    const auto isPlain = [](Node index) { return index.is(Op::Range) || index.is(Op::Const); };
+    if (!isUnplaced(read[0]) || !std::ranges::all_of(read.sources().subspan(1), isPlain)) return false;
+    const auto reduces = [](Node producer) { return !bodyOf(producer, Op::Reduce).empty(); };
+    return reduces(read[0]) || std::ranges::any_of(unplacedProducers(read[0]), reduces) ||
+           typicalCount(read[0].shape().sources()) * read.dtype().bytes() >
+               static_cast<double>(plan_.target().l2Bytes);
   }
 
-  /// How many slices of an operand, each `width` wide and as deep as the reduction, fill half of L2.
-  [[nodiscard]] int64_t slicesInCache(Node read, int64_t width) const {
-    const double bytes =
-        iterations(contraction_.reduce.loops()) * static_cast<double>(width * read.dtype().bytes());
-    return std::max<int64_t>(1,
-                             static_cast<int64_t>(static_cast<double>(plan_.target().l2Bytes) / 2 / bytes));
+  /// A small result of a very long sum, such as a covariance, has too few blocks to go round.
+  bool sharesTerms() {
+    if (!job_.shared || !product_.batches.empty() || typical(sum().loops()[0][0]) < wantedTasks(plan_) ||
+        product_.terms < wantedTasks(plan_) * usualPass())
+      return false;
+    const bool small = iterations(stage().loops()) <
+                       static_cast<double>(wantedTasks(plan_) * kSmallestBlock * kSmallestBlock);
+    const bool reusesLittle = rows() <= kFewRows && columns() > 4 * kSmallestBlock;
+    return plan_.choose(job_.value + " shares terms", small && !reusesLittle ? 1 : 0, {0, 1}) == 1;
   }
 
-  /// Splits off an inner loop of about `most` iterations, if that is more than one.
-  Names splitOff(const std::string& axis, int64_t most) {
-    const int64_t size = evenPiece(extent(axis), std::max<int64_t>(most, 1));
-    return size > 1 ? Names{plan_.add({Verb::Split, {axis}, size})} : Names{};
+  Arrangement shareTerms() {
+    const Node first = sum().loops()[0];
+    const std::string partial =
+        plan_.add({Verb::Factor, {std::string(first.name())}, pieces(typical(first[0]), wantedTasks(plan_))});
+    plan_.add({Verb::Cut, {partial}});
+    Arrangement result = arrangeStream(plan_, {job_.value, job_.kernel, isWorthSharing(stage())});
+    result.added.push_back(partial);
+    return result;
   }
 
-  void order(std::initializer_list<Names> groups) {
-    Names wanted;
-    for (const Names& group : groups) wanted.append_range(group);
-    plan_.order(wanted);
+  /// The last axes of the result, as far as only the column operand moves along them.
+  [[nodiscard]] Names axesAfterRows() const {
+    const auto found = contractionOver(sum(), plan_.axis(product_.rows), plan_.axis(product_.columns));
+    const Nodes loops = stage().loops();
+    const auto movesRows = [&](Node loop) {
+      return !sum().dependsOn(loop) || std::ranges::any_of(bodyOf(sum(), Op::Index), [&](Node read) {
+        return read.dependsOn(loop) && !std::ranges::contains(found->columnReads, read);
+      });
+    };
+    size_t first = loops.size() - 1;
+    while (first > 0 && !movesRows(loops[first - 1])) --first;
+    return namesOf(loops.subspan(first));
   }
 
-  /// Each task packs a panel of columns that stays in L2, and runs all the rows past it.
-  void columnsOutermost() {
-    int64_t tiles = slicesInCache(contraction_.columnReads[0], tile_.vectors * lanes_);
-    if (job_.shared) tiles = std::min(tiles, count(batches_) * extent(columns_) / wantedTasks(plan_));
-    const Names inPanel = splitOff(columns_, tiles);
-    order({batches_, {columns_}, moreRows_, {rows_}, inPanel});
-    result_.tasks = batches_;
-    result_.tasks.push_back(columns_);
-    packColumns(columns_);
+  /// The cycles that it takes to pack some reads into vectors along an axis.
+  [[nodiscard]] double packingCycles(Nodes reads, Node lanes) const {
+    double cycles = 0;
+    for (const Node read : reads) {
+      const bool shuffles = strideOf(read, sum().loops().back()) == 1;
+      cycles += iterations(read.openRanges()) * (strideOf(read, lanes) == 1 ? kCopied
+                                                 : shuffles                 ? kShuffled
+                                                                            : kGathered);
+    }
+    return cycles;
   }
 
-  /// Each task takes a block of rows, which can be computed on the way. All share one packed operand.
-  void rowsOutermost() {
-    int64_t tiles =
-        rowsAreComputed() ? kTilesPerRowBlock : slicesInCache(contraction_.rowReads[0], 2 * tile_.rows);
-    if (job_.shared)
-      tiles = std::min(tiles, count(batches_) * count(moreRows_) * extent(rows_) / wantedTasks(plan_));
-    const Names inBlock = splitOff(rows_, tiles);
-    order({batches_, moreRows_, {rows_}, {columns_}, inBlock});
-    result_.tasks = batches_;
-    result_.tasks.append_range(moreRows_);
-    result_.tasks.push_back(rows_);
-    packColumns(job_.kernel);
+  /// Vectors along the rows spare the column operand its packing, and its axes their padding. That suits a
+  /// convolution, whose windows would be copied nine times over, or a few rows against a large matrix.
+  bool choosesTransposed() {
+    const auto found = contractionOver(sum(), plan_.axis(product_.rows), plan_.axis(product_.columns));
+    const double results = iterations(stage().loops());
+    const auto multiplying = [&](int64_t height, int64_t width) {
+      return fastestTile(plan_.target(), lanes_, height, width).cycles * static_cast<double>(product_.terms) *
+             results / static_cast<double>(height) / static_cast<double>(width);
+    };
+    const double straight = multiplying(rows() * extentOf(plan_, product_.moreRows), columns()) +
+                            packingCycles(found->columnReads, found->columns);
+    const bool readsTerms =
+        productOf(plan_, job_.value, product_.columns, product_.rows).scatteredRows.empty();
+    const double transposed = multiplying(extentOf(plan_, axesAfterRows()), rows()) +
+                              packingCycles(found->rowReads, found->rows) + results * (kCopied + kShuffled) +
+                              (readsTerms ? 0 : packingCycles(found->columnReads, found->rows));
+    return plan_.choose(job_.value + " transposed", transposed < straight ? 1 : 0, {0, 1}) == 1;
+  }
+
+  /// One long axis is padded once, where each of many short ones would be.
+  void mergeRows() {
+    Names all = namesOf(stage().loops());
+    std::erase_if(all, [&](const std::string& axis) {
+      return axis != product_.rows && !std::ranges::contains(product_.moreRows, axis);
+    });
+    if (all.size() > 1) product_ = productOf(plan_, job_.value, plan_.merge(all), product_.columns);
+  }
+
+  /// All terms at once if that leaves room for a wide enough panel.
+  int64_t chooseTermsPerPass() {
+    const int64_t all = product_.terms;
+    const int64_t l2 = plan_.target().l2Bytes;
+    int64_t terms = all;
+    if (all * std::min(columns(), kNarrowPanel * lanes_) * product_.bytes > l2 / 2) terms = usualPass();
+    if (rows() <= kFewRows && product_.scatteredColumns.empty() && columns() > kNarrowPanel * lanes_ &&
+        static_cast<double>(all) * static_cast<double>(columns() * product_.bytes) >
+            static_cast<double>(2 * l2))
+      terms = pieces(usualPass(), kShallowerForFewRows);
+    const auto fitted = [&](int64_t count) { return std::min(count, all); };
+    return plan_.choose(job_.value + " terms", fitted(terms),
+                        {all, fitted(usualPass() * 2 / 3), fitted(usualPass() * 4 / 3), fitted(2 * terms),
+                         std::max<int64_t>(fitted(terms / 2), 1)});
+  }
+
+  Arrangement arrangeProduct(bool transposed) {
+    const int64_t terms = hasOneSum_ ? chooseTermsPerPass() : product_.terms;
+    if (transposed || terms < product_.terms)
+      return arrangeInBlocks(plan_, job_, product_, {terms, transposed, computedRows_});
+    const RegisterTile tile = chooseTile(plan_, job_.value, lanes_, rows(), columns());
+    return computedRows_ ? afterComputedRows(tile) : inPanels(tile);
   }
 
   /// Packing pays if the lanes are scattered, or if several row tiles read the copy.
-  void packColumns(const std::string& place) {
-    const bool reused = !job_.isKernel() || count(moreRows_) * extent(rows_) > 2;
-    std::vector<Node> reads = contraction_.columnReads;
-    if (!reused) std::erase_if(reads, [&](Node read) { return strideOf(read, contraction_.columns) == 1; });
-    for (const std::string& operand : operandsOf(reads)) {
-      result_.added.append_range(plan_.addValues({.verb = Verb::Pack, .operands = {operand}, .at = place}));
+  [[nodiscard]] const Names& columnsToPack() const {
+    return extentOf(plan_, product_.moreRows) * rows() > 2 ? product_.columnOperands
+                                                           : product_.scatteredColumns;
+  }
+
+  /// Each task runs its rows past a packed panel of columns that stays in L2.
+  Arrangement inPanels(const RegisterTile& tile) {
+    makeTile(plan_, product_, tile);
+    const Block whole{rows(), columns()};
+    const Block block = chooseBlock(plan_, job_.value,
+                                    {.whole = whole,
+                                     .batches = extentOf(plan_, product_.batches),
+                                     .cores = job_.shared ? plan_.target().cores : 1,
+                                     .mostColumns = columnsInCache(plan_, product_, tile, product_.terms)});
+    const Names operands = columnsToPack();
+    const bool sharesPanel = block.rows < whole.rows;
+    const Names inPanel = splitOff(plan_, product_.columns, block.columns);
+    Arrangement result{.tasks = concatenated({product_.batches, {product_.columns}})};
+    if (sharesPanel) result.tasks.push_back(product_.rows);
+    plan_.order(concatenated({result.tasks,
+                              sharesPanel ? splitOff(plan_, product_.rows, block.rows) : Names{product_.rows},
+                              inPanel}));
+    result.added = pack(plan_, operands, sharesPanel ? job_.value : product_.columns);
+    if (whole.columns > 1) {
+      const bool sharesRows = block.columns < whole.columns;
+      result.added.append_range(
+          pack(plan_, product_.scatteredRows, sharesRows ? job_.value : result.tasks.back()));
     }
+    return result;
+  }
+
+  /// Each task takes a few rows, which are computed on the way. All share one packed operand.
+  Arrangement afterComputedRows(const RegisterTile& tile) {
+    const int64_t tiles = chooseComputedRows(plan_, job_, product_, tile);
+    makeTile(plan_, product_, tile);
+    const Names operands = columnsToPack();
+    Arrangement result{.tasks = concatenated({product_.batches, product_.moreRows, {product_.rows}})};
+    plan_.order(concatenated({result.tasks, {product_.columns}, splitOff(plan_, product_.rows, tiles)}));
+    result.added = pack(plan_, operands, job_.value);
+    return result;
+  }
+
+  /// A tile of another kernel has few rows, so each column of the packed operand serves them all in turn.
+  Arrangement insideAnother() {
+    makeTile(plan_, product_, chooseTile(plan_, job_.value, lanes_, rows(), columns()));
+    plan_.order(concatenated({product_.batches, {product_.columns}, product_.moreRows, {product_.rows}}));
+    return {.added = pack(plan_, product_.columnOperands, job_.kernel)};
   }
 
   Plan& plan_;
   const Job& job_;
-  Contraction contraction_;
-  std::string rows_;
-  std::string columns_;
-  Names batches_;   ///< The other axes along which the column operand changes.
-  Names moreRows_;  ///< Those along which it does not.
   int64_t lanes_;
-  Tile tile_;
-  Arrangement result_;
+  bool computedRows_;
+  bool hasOneSum_;
+  Product product_;
 };
 
 }  // namespace

@@ -19,12 +19,16 @@ struct Arrangement {
   Names tasks;
   /// The values that arranging it made, which have yet to be placed or arranged.
   Names added;
+  /// Those that it has staged in the kernel and arranged too.
+  Names arranged;
 };
 
 /// A register tile and packed panels, if the value is a matrix product or the like.
 std::optional<Arrangement> arrangeContraction(Plan& plan, const Job& job);
 /// Vectors along whichever axis is contiguous, for any other value.
 Arrangement arrangeStream(Plan& plan, const Job& job);
+/// The loops of a copy that `pack` has made. Returns its tasks, if it is a kernel.
+Names arrangePacking(Plan& plan, const std::string& name, bool isKernel);
 
 /// The lanes of a vector register for the widest type in a value.
 int64_t vectorLanes(const Plan& plan, Node stage);

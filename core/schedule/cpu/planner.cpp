@@ -58,29 +58,23 @@ class CpuPlanner {
     std::optional<Arrangement> arrangement = arrangeContraction(plan_, job);
     if (!arrangement) arrangement = arrangeStream(plan_, job);
     if (job.isKernel() && job.shared && !arrangement->tasks.empty()) tasks_[job.kernel] = arrangement->tasks;
+    for (const std::string& name : arrangement->arranged) kernels_[name] = job.kernel;
     for (const std::string& name : arrangement->added) {
       if (isLocal(plan_.value(name))) {
-        arrangePacking(name, job);
+        placePacking(name, job);
       } else {
         pending_.push_back(name);
       }
     }
   }
 
-  /// A packed copy that all tasks share becomes a kernel. Either way it reads in its source's order.
-  void arrangePacking(const std::string& name, const Job& reader) {
+  /// A packed copy that all tasks share becomes a kernel.
+  void placePacking(const std::string& name, const Job& reader) {
     const bool ownKernel = reader.shared && plan_.value(name).openRanges().empty();
     kernels_[name] = ownKernel ? name : reader.kernel;
     if (ownKernel) plan_.add({Verb::Cut, {name}});
-
-    const Node stage = plan_.value(name);
-    std::vector<Node> loops = realLoops(stage);
-    if (!ownKernel) {
-      std::ranges::stable_sort(
-          loops, {}, [&](Node range) { return -std::abs(strideOf(stage[0], range).value_or(INT64_MAX)); });
-    }
-    if (!loops.empty()) plan_.order(namesOf(loops));
-    if (ownKernel && !loops.empty() && isWorthSharing(stage)) tasks_[name] = outerLoopsForTasks(plan_, stage);
+    const Names tasks = arrangePacking(plan_, name, ownKernel);
+    if (!tasks.empty() && isWorthSharing(plan_.value(name))) tasks_[name] = tasks;
   }
 
   [[nodiscard]] std::optional<std::string> kernelOfReaders(Node stage) const {
@@ -104,8 +98,9 @@ class CpuPlanner {
     return common;
   }
 
-  /// The outermost place where a tile of the value fits L1, else the innermost where it is not far beyond
-  /// L2. No place counts where the value would be computed over and over, or by one core alone.
+  /// The outermost place where a tile of the value fits L1, else the innermost. A tile far beyond L2 must be
+  /// much smaller than the whole. No place counts where the value would be computed over and over, or by one
+  /// core alone.
   [[nodiscard]] std::optional<std::string> chooseSite(Node stage, const std::string& kernel) const {
     const auto tasks = tasks_.find(kernel);
     if (tasks == tasks_.end() && isWorthSharing(stage) && plan_.target().cores > 1) return std::nullopt;
@@ -125,7 +120,7 @@ class CpuPlanner {
       if (size * iterations(outer.first(std::max(taskDepth, deepestUse(region, outer)))) >
           needed * kMostRepeats)
         continue;
-      if (bytes > static_cast<double>(4 * plan_.target().l2Bytes)) continue;
+      if (bytes > static_cast<double>(4 * plan_.target().l2Bytes) && 2 * size > needed) continue;
       site = depth == 0 ? kernel : std::string(outer.back().name());
       if (2 * bytes <= static_cast<double>(plan_.target().l1Bytes)) break;
     }

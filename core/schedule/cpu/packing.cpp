@@ -1,0 +1,58 @@
+/// The loops of a packed copy. It is written in the order in which it will be read, which may be far from the
+/// order in which its source lies.
+
+#include <algorithm>
+
+#include "schedule/access.h"
+#include "schedule/cost.h"
+#include "schedule/cpu/loops.h"
+
+namespace ks {
+namespace {
+
+/// The rows of the source that are read side by side, when each gives less than a cache line at a time.
+constexpr int64_t kRowsAtOnce = 16;
+
+int64_t distance(Node copy, Node range) { return std::abs(strideOf(copy[0], range).value_or(INT64_MAX)); }
+
+Node laneOf(Node copy, AxisKind kind) {
+  const auto found = std::ranges::find(copy.loops(), kind, &Node::axisKind);
+  return found == copy.loops().end() ? Node() : *found;
+}
+
+/// With scattered lanes and contiguous terms, a square of vectors is transposed by shuffles.
+bool transposeSquares(Plan& plan, const std::string& name) {
+  const Node copy = plan.value(name);
+  const Node lanes = laneOf(copy, AxisKind::Vector);
+  const Node terms = realLoops(copy).back();
+  if (!lanes || distance(copy, lanes) == 1 || distance(copy, terms) != 1 ||
+      typical(terms[0]) < typical(lanes[0]))
+    return false;
+  const Node vectors = laneOf(copy, AxisKind::Unroll);
+  plan.add({Verb::Unroll, {std::string(terms.name())}, lanes[0].integer()});
+  if (vectors) plan.add({Verb::Loop, {std::string(vectors.name())}});
+  return true;
+}
+
+}  // namespace
+
+Names arrangePacking(Plan& plan, const std::string& name, bool isKernel) {
+  if (realLoops(plan.value(name)).empty()) return {};
+  if (transposeSquares(plan, name)) return isKernel ? outerLoopsForTasks(plan, plan.value(name)) : Names{};
+
+  const Node copy = plan.value(name);
+  std::vector<Node> loops = realLoops(copy);
+  const std::string last(loops.back().name());
+  const double runBytes = iterations(copy.loops()) / iterations(loops) * copy.dtype().bytes();
+  const bool staysInCache =
+      2 * iterations(copy.loops()) * copy.dtype().bytes() <= static_cast<double>(plan.target().l1Bytes);
+  std::ranges::stable_sort(loops, {}, [&](Node range) { return -distance(copy, range); });
+  Names order = namesOf(loops);
+  // Else each write would touch another page, or fill only a part of its cache line.
+  if (order.back() != last && !staysInCache && (isKernel || runBytes < kLineBytes))
+    order.push_back(plan.add({Verb::Split, {last}, evenPiece(typical(plan.axis(last)[0]), kRowsAtOnce)}));
+  plan.order(order);
+  return isKernel ? outerLoopsForTasks(plan, plan.value(name)) : Names{};
+}
+
+}  // namespace ks

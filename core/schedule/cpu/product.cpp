@@ -1,0 +1,109 @@
+#include "schedule/cpu/product.h"
+
+#include <algorithm>
+
+#include "schedule/cost.h"
+
+namespace ks {
+namespace {
+
+/// A loop of fewer terms spends too much of its time on starting and ending.
+constexpr int64_t kShortLoop = 8;
+
+bool hasScatteredTerms(Node read, Node reduce) {
+  const auto isNear = [&](Node term) {
+    return std::abs(strideOf(read, term).value_or(kLineBytes)) * read.dtype().bytes() < kLineBytes;
+  };
+  return std::ranges::none_of(reduce.loops(), isNear);
+}
+
+}  // namespace
+
+Product productOf(const Plan& plan, const std::string& value, const std::string& rows,
+                  const std::string& columns) {
+  const Node stage = plan.value(value);
+  Product product{.value = value, .rows = rows, .columns = columns};
+  std::vector<Node> columnReads;
+  std::vector<Node> scatteredRows;
+  for (const Node reduce : bodyOf(stage, Op::Reduce)) {
+    const auto found = contractionOver(reduce, plan.axis(rows), plan.axis(columns));
+    if (!found) continue;
+    columnReads.append_range(found->columnReads);
+    product.terms = std::max(product.terms, static_cast<int64_t>(std::min(iterations(reduce.loops()), 1e12)));
+    for (const Node read : found->rowReads) {
+      if (hasScatteredTerms(read, reduce)) scatteredRows.push_back(read);
+    }
+  }
+  for (const Node loop : stage.loops()) {
+    if (loop.name() == rows || loop.name() == columns) continue;
+    const bool picksPanel = std::ranges::any_of(columnReads, [&](Node read) { return read.dependsOn(loop); });
+    (picksPanel ? product.batches : product.moreRows).emplace_back(loop.name());
+  }
+  product.bytes = std::max<int64_t>(1, std::ranges::fold_left(columnReads, 0, [](int sum, Node read) {
+                                      return sum + read.dtype().bytes();
+                                    }));
+  product.columnOperands = operandsOf(columnReads);
+  product.scatteredRows = operandsOf(scatteredRows);
+  std::erase_if(columnReads, [&](Node read) { return strideOf(read, plan.axis(columns)) == 1; });
+  product.scatteredColumns = operandsOf(columnReads);
+  return product;
+}
+
+int64_t extentOf(const Plan& plan, const std::string& axis) { return typical(plan.axis(axis)[0]); }
+
+int64_t extentOf(const Plan& plan, const Names& axes) {
+  constexpr int64_t kPlenty = int64_t{1} << 20;
+  int64_t product = 1;
+  for (const std::string& axis : axes)
+    product = std::min(kPlenty, product * std::min(kPlenty, extentOf(plan, axis)));
+  return product;
+}
+
+Names concatenated(std::initializer_list<Names> groups) {
+  Names all;
+  for (const Names& group : groups) all.append_range(group);
+  return all;
+}
+
+Names splitOff(Plan& plan, const std::string& axis, int64_t size) {
+  return size > 1 ? Names{plan.add({Verb::Split, {axis}, size})} : Names{};
+}
+
+void makeTile(Plan& plan, const Product& product, const RegisterTile& tile) {
+  for (const std::string& first : firstAxesOfReductions(plan.value(product.value))) {
+    Names terms = namesOf(plan.survey().nest().closer(plan.axis(first)).loops());
+    if (extentOf(plan, terms.back()) >= kShortLoop) continue;
+    const auto longest =
+        std::ranges::max_element(terms, {}, [&](const std::string& axis) { return extentOf(plan, axis); });
+    if (extentOf(plan, *longest) < kShortLoop) continue;
+    std::ranges::rotate(longest, longest + 1, terms.end());
+    plan.order(terms);
+  }
+  plan.add({Verb::Vector, {product.columns}, tile.lanes});
+  if (tile.vectors > 1) plan.add({Verb::Unroll, {product.columns}, tile.vectors});
+  plan.add({Verb::Unroll, {product.rows}, tile.rows});
+}
+
+Names pack(Plan& plan, const Names& operands, const std::string& place) {
+  Names copies;
+  for (const std::string& operand : operands)
+    copies.append_range(plan.addValues({.verb = Verb::Pack, .operands = {operand}, .at = place}));
+  return copies;
+}
+
+int64_t columnsInCache(const Plan& plan, const Product& product, const RegisterTile& tile, int64_t terms) {
+  return std::max<int64_t>(1, plan.target().l2Bytes / 2 / (terms * tile.columns() * product.bytes));
+}
+
+int64_t chooseComputedRows(Plan& plan, const Job& job, const Product& product, const RegisterTile& tile) {
+  constexpr int64_t kTiles = 4;
+  const int64_t all = pieces(extentOf(plan, product.rows), tile.rows);
+  int64_t most = kTiles;
+  if (job.shared)
+    most = std::min(
+        most, extentOf(plan, concatenated({product.batches, product.moreRows})) * all / wantedTasks(plan));
+  return plan.choose(job.value + " block rows", evenPiece(all, most),
+                     {evenPiece(all, 2 * most), evenPiece(all, most / 2), evenPiece(all, 4 * most)});
+}
+
+}  // namespace ks

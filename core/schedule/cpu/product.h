@@ -1,0 +1,52 @@
+/// A contraction seen as a batch of matrix products, by the names that survive each action.
+#pragma once
+
+#include "schedule/access.h"
+#include "schedule/cpu/loops.h"
+#include "schedule/cpu/tiles.h"
+
+namespace ks {
+
+struct Product {
+  std::string value;
+  std::string rows;
+  std::string columns;  ///< The axis of the vectors.
+  Names batches;        ///< The other axes along which the column operands change.
+  Names moreRows;       ///< Those along which they do not.
+  Names columnOperands;
+  Names scatteredColumns;  ///< Those of them whose lanes do not lie side by side.
+  Names scatteredRows;     ///< The row operands that need another cache line for each term.
+  int64_t terms = 1;
+  int64_t bytes = 1;  ///< Of an element of the column operands together.
+};
+
+Product productOf(const Plan& plan, const std::string& value, const std::string& rows,
+                  const std::string& columns);
+
+/// An axis's extent, and the product of several, with middling run-time sizes.
+int64_t extentOf(const Plan& plan, const std::string& axis);
+int64_t extentOf(const Plan& plan, const Names& axes);
+Names concatenated(std::initializer_list<Names> groups);
+/// Splits off an inner loop, if it has more than one iteration.
+Names splitOff(Plan& plan, const std::string& axis, int64_t size);
+
+/// Gives the product its lanes, and makes the longest of the reduced axes the innermost loop.
+void makeTile(Plan& plan, const Product& product, const RegisterTile& tile);
+/// Returns the copies.
+Names pack(Plan& plan, const Names& operands, const std::string& place);
+/// How many columns of register tiles have a panel, `terms` deep, that fills half of L2.
+int64_t columnsInCache(const Plan& plan, const Product& product, const RegisterTile& tile, int64_t terms);
+
+/// The row tiles that share one pass over the columns, when the rows' operand is computed on the way.
+int64_t chooseComputedRows(Plan& plan, const Job& job, const Product& product, const RegisterTile& tile);
+
+struct Blocking {
+  int64_t terms = 0;          ///< In one pass over a block.
+  bool transposed = false;    ///< The result's last axis is the rows.
+  bool computedRows = false;  ///< Their operand is to be staged in the tasks.
+};
+
+/// Each task sums a block of the result in memory of its own, some terms at a time, and then copies it out.
+Arrangement arrangeInBlocks(Plan& plan, const Job& job, const Product& product, const Blocking& blocking);
+
+}  // namespace ks
