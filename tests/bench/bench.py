@@ -1,6 +1,6 @@
 """Time kernels in Kernelscope and in tuned libraries, in turns and with the same threads.
 
-Every result is checked. Options after `--` go to kernelscope. docs/performance.md gives the method.
+Every result is checked. Options after `--` go to kernelscope. docs/benchmark.md gives the method.
 Exit status: 0 done, whether or not the targets hold; 1 a kernel failed or was wrong in Kernelscope.
 """
 
@@ -23,10 +23,10 @@ from contest.case import Case
 from contest.ours import Ours, takes_budget
 from contest.peer import PEERS, Peer
 from contest.race import Race
+from contest.report import summarise
 from contest.results import Result
 from contest.roofline import Roofline
-from contest.targets import TUNED, verdicts
-from contest.whole_run import measure_whole_run
+from contest.targets import TUNED
 from harness import KERNELSCOPE, CheckError, run, split_arguments
 from kernel_file import kernel_names, read_kernels
 
@@ -89,10 +89,10 @@ def our_sides(arguments: argparse.Namespace, options: list[str]) -> list[Ours]:
     options = [f"--threads={arguments.threads}", *options]
     if arguments.targets or not any(each.partition("=")[0] in ("--device", "--target") for each in options):
         targets = arguments.targets or ["host", *(["x86-64-v3"] if "avx2" in machine.features() else [])]
-        sides = [Ours(target, [f"--target={target}", *options]) for target in targets]
+        sides = [Ours(target, [f"--target={target}", *options], target) for target in targets]
     else:
         sides = [Ours("Kernelscope", options)]
-    return sides + ([Ours(TUNED, sides[0].options, arguments.tune)] if arguments.tune else [])
+    return sides + ([Ours(TUNED, sides[0].options, tune_s=arguments.tune)] if arguments.tune else [])
 
 
 def start_peers(arguments: argparse.Namespace, ending: ExitStack) -> list[Peer]:
@@ -116,63 +116,22 @@ def time_kernels(race: Race, files: dict[Path, list[str]]) -> Iterator[Result]:
             yield result
 
 
-def subsets_of(files: dict[Path, list[str]]) -> dict[str, list[str]]:
-    every = [name for each in files.values() for name in each]
-    by_file = {f"{len(each)} of {path.name}": each for path, each in files.items()}
-    return by_file | ({f"all {len(every)}": every} if len(files) > 1 else {})
-
-
-def describe_machine(race: Race) -> dict[str, Any]:
-    about = {"processor": machine.processor(), "threads": race.roofline.threads}
-    return about | {"huge_pages": machine.huge_pages()} | race.roofline.summary()
-
-
-def summarise(race: Race, results: list[Result], arguments: argparse.Namespace) -> dict[str, Any]:
-    """Prints the tables that follow the times, and returns their figures."""
-    ours = [side.name for side in race.ours]
-    untuned = [side for side in race.ours if not side.tune_s]
-    whole = not arguments.kernels and not arguments.file and any(each.limits for each in results)
-    whole_runs = {side.name: measure_whole_run(side.options) for side in untuned if whole}
-    judged = list(verdicts(results, ours, subsets_of(arguments.files), whole_runs))
-    about = describe_machine(race)
-    compilers = [side.name for side in untuned] + [name for name in arguments.peers if name == "tinygrad"]
-    print("", tables.ratios_table(results, ours), sep="\n")
-    print("", tables.latency_table(results, compilers), sep="\n")
-    print("", tables.targets_table(judged, ours), sep="\n")
-    print(f"\nMedians of up to {race.rounds} rounds. A ratio is the peer's time over ours.\n")
-    print(
-        "- {processor}, {threads} threads, transparent huge pages: {huge_pages}\n"
-        "- FMA peak: {f32_gflop_per_s:.0f} GFLOP/s in f32, {f64_gflop_per_s:.0f} in f64\n"
-        "- Main memory: {read_gb_per_s:.1f} GB/s reading, {copy_gb_per_s:.1f} copying".format_map(about)
-    )
-    kernels = [
-        asdict(each)
-        | {"ms": {entry.side: best.ms for entry in each.entries if (best := each.fastest(entry.side))}}
-        | {"ratio": {side: each.ratio(side, *PEERS) for side in ours}}
-        | {"roofline_share": {side: each.share(side) for side in ours}}
-        for each in results
-    ]
-    targets = [asdict(each) | {"holds": each.holds} for each in judged]
-    return {"machine": about, "kernels": kernels, "targets": targets, "whole_run": whole_runs}
-
-
 def benchmark(arguments: argparse.Namespace, options: list[str]) -> tuple[dict[str, Any], bool]:
     """The report, and whether Kernelscope got every kernel right."""
     CACHE.mkdir(parents=True, exist_ok=True)
     versions = {"Kernelscope": " ".join([run(KERNELSCOPE, "--version").strip(), *options])}
-    rounds, our_turn = (
-        0 if arguments.prepare else arguments.rounds,
-        arguments.turn if takes_budget() else None,
-    )
+    rounds = 0 if arguments.prepare else arguments.rounds
+    our_turn = arguments.turn if takes_budget() else None
     ours, roofline = our_sides(arguments, options), Roofline(arguments.threads, CACHE)
     with ExitStack() as ending:
         race = Race(ours, start_peers(arguments, ending), roofline, rounds, arguments.turn, our_turn)
         results = list(time_kernels(race, arguments.files))
-    report = summarise(race, results, arguments) if rounds else {"kernels": list(map(asdict, results))}
-    versions |= {PEERS[p.name][0]: "missing: " * p.missing + p.description for p in race.peers}
-    print(
-        *(f"- {name}: {version}" for name, version in versions.items()), *tables.failures(results), sep="\n"
-    )
+    report: dict[str, Any] = {"kernels": list(map(asdict, results))}
+    if rounds:
+        report = summarise(race, results, arguments.files, brief=bool(arguments.kernels))
+    versions |= {PEERS[p.name][0]: ("missing: " if p.missing else "") + p.description for p in race.peers}
+    for line in [*(f"- {name}: {version}" for name, version in versions.items()), *tables.failures(results)]:
+        print(line)
     right = not any(each.failure for result in results for each in result.entries if each.side not in PEERS)
     return report | {"versions": versions}, right
 

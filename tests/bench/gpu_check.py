@@ -171,7 +171,7 @@ def parse_arguments() -> argparse.Namespace:
     add, files = parser.add_argument, partial(parser.add_argument, action="append", type=Path, metavar="FILE")
     add("--device", default="cuda", help="default: cuda")
     files("--check", help="kernels to compare, in place of those of the tests and examples")
-    files("--time", help="kernels to compare and time, in place of tests/bench/kernels/*.py")
+    files("--time", help="kernels to compare and time, in place of speed.py and large.py")
     add("--only", action="append", metavar="KERNEL", help="time only this kernel")
     add("--copy-mib", type=int, default=512, metavar="N", help="the size of the timed copy (default: 512)")
     add("--torch-python", metavar="PATH", help="a Python with PyTorch, on the device's machine")

@@ -41,7 +41,11 @@ class Case:
         self.kernel, self.folder, self.kind = kernel, folder, kind_of(kernel.name)
         self.arguments = kernel.save(folder)
         with mock.patch.object(np, "einsum", partial(np.einsum, optimize=True)):
-            self.answer = [np.asarray(each, order="C") for each in kernel.reference(widen=True)]
+            try:
+                answer = kernel.reference(widen=True)
+            except (TypeError, ValueError):  # it reads its inputs' bits, so it has no meaning in float64
+                answer = kernel.reference()
+        self.answer = [np.asarray(each, order="C") for each in answer]
 
     def verify(self, outputs: list[Array], epsilons: int) -> None:
         """Against the float64 answer. The tests' slower rules decide on integers, narrow floats and NaN."""

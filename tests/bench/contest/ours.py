@@ -22,6 +22,7 @@ def takes_budget() -> bool:
 class Ours:
     name: str
     options: list[str]
+    target: str | None = None  # unless the options choose another device
     tune_s: float | None = None
     schedule: str | None = None  # what `tune` found for the kernel at hand
 

@@ -39,7 +39,7 @@ def environment(threads: int, cache: Path) -> dict[str, str]:
     # These two would keep OpenBLAS from choosing its best code for this processor.
     env = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
     env |= {f"{pool}_NUM_THREADS": str(threads) for pool in ("OPENBLAS", "OMP", "MKL", "HL")}
-    if threads == usable_cores():  # or two threads that are woken together may share a core for a while
+    if threads == usable_cores():  # from the start, since OpenMP's threads spin while they wait
         env["OMP_PROC_BIND"] = "true"
     return env | {
         "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()),

@@ -18,6 +18,7 @@ from harness import CheckError
 BASELINES = ("numpy", "torch")  # the better of these is what the geometric mean is against
 IDIOM_MARGIN = 1.3
 PEER_MARGIN = 2.5
+FIRST_TURN_DOUBT = 1.5
 LIMIT_MARGIN = 2
 LATENCY_ROUNDS = 3
 
@@ -40,7 +41,8 @@ def is_contender(entry: Entry, peers: list[Entry]) -> bool:
         return not entry.failure
     own = min(each.min_ms for each in timed if each.side == entry.side)
     rivals = [each for each in timed if each.side in BASELINES] if entry.side in BASELINES else timed
-    return entry.min_ms <= min(IDIOM_MARGIN * own, PEER_MARGIN * min(each.min_ms for each in rivals))
+    doubt = FIRST_TURN_DOUBT if len(entry.turns) == 1 else 1
+    return entry.min_ms <= doubt * min(IDIOM_MARGIN * own, PEER_MARGIN * min(each.min_ms for each in rivals))
 
 
 @dataclass

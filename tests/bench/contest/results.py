@@ -76,6 +76,12 @@ class Result:
         ours, theirs = self.real(side), self.fastest(*peers)
         return theirs.ms / ours.ms if ours and theirs else None
 
+    def round_ratios(self, side: str, *peers: str) -> list[float]:
+        """The same ratio in each round alone, which shows the noise."""
+        ours, theirs = self.real(side), self.fastest(*peers)
+        pairs = zip(ours.turns, theirs.turns, strict=False) if ours and theirs else ()
+        return [peer["median_ms"] / own["median_ms"] for own, peer in pairs]
+
     @property
     def roofline(self) -> Limit | None:
         return max((each for each in self.limits if each.rates), key=lambda each: each.ms, default=None)

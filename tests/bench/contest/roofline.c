@@ -35,7 +35,7 @@ enum { VECTOR = 16, CHAINS = 24 };
 #endif
 
 enum {
-  STEPS = 100000,      // of every chain, in one pass
+  STEPS = 10000,       // of every chain, in one piece
   BLOCK = 4 * VECTOR,  // bytes that one stream moves before the next has its turn
   MOST_WAYS = 8,
   MOST_INPUTS = 8,
@@ -45,7 +45,8 @@ enum {
   LINE = 64,
   STAGGER = 4096 + 9 * LINE,  // keeps the streams in different cache sets
   HUGE_PAGE = 2 << 20,
-  SPINS_BEFORE_YIELD = 1 << 14,
+  MOST_PIECES = 16,
+  PIECE_BYTES = 256 << 10,  // at least, so that taking one costs little
 };
 static const double SHORTEST_SAMPLE_S = 1e-3;
 
@@ -61,15 +62,19 @@ typedef struct {
 
 typedef struct Job Job;
 struct Job {
-  float (*pass)(const Job*, int thread);  // returns something of its work, so that this is not dropped
-  double amount;                          // of operations or bytes in all threads' passes
-  int threads;
+  float (*work)(const Job*, int share, int piece);  // returns something of it, so that it is not dropped
+  double amount;                                    // of operations or bytes in one pass over all the shares
+  int threads;                                      // each has a share
+  int pieces;                                       // in a share
   char* memory;
   int inputs, outputs;  // arrays of equal size; at most one is an output
-  size_t blocks;        // in each array, for each thread
+  size_t blocks;        // in each array, for each piece
   Style style;
   int passes;  // in a sample; none ends the threads
   atomic_int started, finished;
+  struct {
+    _Alignas(2 * LINE) atomic_int count;
+  } taken[MOST_THREADS];  // pieces of each share
 };
 
 static float lanes_sum(F32 vector) {
@@ -80,10 +85,10 @@ static float lanes_sum(F32 vector) {
 
 // Each chain tends to a number that is neither huge nor denormal.
 #define MULTIPLY_ADDS(name, Vector)                                                            \
-  static float name(const Job* job, int thread) {                                              \
+  static float name(const Job* job, int share, int piece) {                                    \
     const Vector factor = (Vector){0} + 0.5f / (float)job->threads;                            \
     Vector x[CHAINS];                                                                          \
-    for (int c = 0; c < CHAINS; c++) x[c] = factor + (float)(c + thread);                      \
+    for (int c = 0; c < CHAINS; c++) x[c] = factor + (float)(c + share + piece);               \
     for (int step = 0; step < STEPS; step++) {                                                 \
       _Pragma("GCC unroll 32") for (int c = 0; c < CHAINS; c++) x[c] = x[c] * factor + factor; \
     }                                                                                          \
@@ -94,15 +99,18 @@ static float lanes_sum(F32 vector) {
 MULTIPLY_ADDS(multiply_add_f32, F32)
 MULTIPLY_ADDS(multiply_add_f64, F64)
 
-static size_t way_bytes(const Job* job) { return job->blocks / job->style.ways * BLOCK + STAGGER; }
-static size_t share_bytes(const Job* job) { return job->blocks * BLOCK + MOST_WAYS * STAGGER; }
-static size_t array_bytes(const Job* job) { return job->threads * share_bytes(job) + STAGGER; }
+static size_t piece_bytes(const Job* job) { return job->blocks * BLOCK + MOST_WAYS * STAGGER; }
+static size_t array_bytes(const Job* job) { return job->threads * job->pieces * piece_bytes(job) + STAGGER; }
+
+static char* piece_start(const Job* job, int share, int piece) {
+  return job->memory + (share * job->pieces + piece) * piece_bytes(job);
+}
 
 /// Adds the inputs up into the output, or into registers if there is none. It is inlined with constant flags.
-static inline __attribute__((always_inline)) float move(const Job* job, int thread, bool writes, bool streams,
-                                                        bool prefetches) {
-  const size_t array = array_bytes(job), way = way_bytes(job), ways = job->style.ways, inputs = job->inputs;
-  char* const first = job->memory + thread * share_bytes(job);
+static inline __attribute__((always_inline)) float move(const Job* job, char* first, bool writes,
+                                                        bool streams, bool prefetches) {
+  const size_t array = array_bytes(job), ways = job->style.ways, inputs = job->inputs;
+  const size_t way = job->blocks / ways * BLOCK + STAGGER;
   F32 sums[BLOCK / VECTOR] = {0};
   for (char* block = first; block < first + way - STAGGER; block += BLOCK) {
     for (char* at = block; at < block + ways * way; at += way) {
@@ -125,29 +133,34 @@ static inline __attribute__((always_inline)) float move(const Job* job, int thre
   return lanes_sum(sums[0] + sums[1] + sums[2] + sums[3]);
 }
 
-static float move_bytes(const Job* job, int thread) {
+static float move_bytes(const Job* job, int share, int piece) {
+  char* const first = piece_start(job, share, piece);
   const bool ahead = job->style.prefetches;
-  if (!job->outputs) return ahead ? move(job, thread, 0, 0, 1) : move(job, thread, 0, 0, 0);
-  if (job->style.streams) return ahead ? move(job, thread, 1, 1, 1) : move(job, thread, 1, 1, 0);
-  return ahead ? move(job, thread, 1, 0, 1) : move(job, thread, 1, 0, 0);
+  if (!job->outputs) return ahead ? move(job, first, 0, 0, 1) : move(job, first, 0, 0, 0);
+  if (job->style.streams) return ahead ? move(job, first, 1, 1, 1) : move(job, first, 1, 1, 0);
+  return ahead ? move(job, first, 1, 0, 1) : move(job, first, 1, 0, 0);
 }
 
-/// Each thread touches its own pages first, which puts them on its own memory node.
-static float fill(const Job* job, int thread) {
+/// The threads touch their own pages first, which puts these on their own memory nodes.
+static float fill(const Job* job, int share, int piece) {
   for (int array = 0; array < job->inputs + job->outputs; array++)
-    memset(job->memory + array * array_bytes(job) + thread * share_bytes(job), 0x3f, share_bytes(job));
+    memset(piece_start(job, share, piece) + array * array_bytes(job), 0x3f, piece_bytes(job));
   return 0;
 }
 
 static void wait_for(atomic_int* counter, int value) {
-  for (int spins = 0; atomic_load(counter) != value; spins++) {
-    if (spins > SPINS_BEFORE_YIELD) sched_yield();
+  while (atomic_load(counter) != value) {
   }
 }
 
+/// A thread keeps to its own share, which its caches may hold, and then helps the slower ones.
 static void do_share(Job* job, int thread) {
   volatile float kept = 0;
-  for (int pass = 0; pass < job->passes; pass++) kept += job->pass(job, thread);
+  for (int i = 0; i < job->threads; i++) {
+    const int share = (thread + i) % job->threads;
+    for (int next; (next = atomic_fetch_add(&job->taken[share].count, 1)) < job->passes * job->pieces;)
+      kept += job->work(job, share, next % job->pieces);
+  }
   atomic_fetch_add(&job->finished, 1);
 }
 
@@ -189,6 +202,7 @@ static double now(void) {
 static double sample_seconds(Job* job) {
   const double start = now();
   atomic_store(&job->finished, 0);
+  for (int share = 0; share < job->threads; share++) atomic_store(&job->taken[share].count, 0);
   atomic_fetch_add(&job->started, 1);
   do_share(job, 0);
   wait_for(&job->finished, job->threads);
@@ -213,8 +227,9 @@ static double rate(Job* job, double seconds) {
 }
 
 static double peak(Job* job, double seconds, bool wide) {
-  job->pass = wide ? multiply_add_f64 : multiply_add_f32;
-  job->amount = 2.0 * STEPS * CHAINS * (VECTOR / (wide ? 8 : 4)) * job->threads;
+  job->work = wide ? multiply_add_f64 : multiply_add_f32;
+  job->pieces = MOST_PIECES;
+  job->amount = 2.0 * STEPS * CHAINS * (VECTOR / (wide ? 8 : 4)) * job->threads * job->pieces;
   return rate(job, seconds);
 }
 
@@ -223,8 +238,10 @@ static void lay_out(Job* job, double read, double written) {
   job->outputs = written * MOST_INPUTS > read;
   job->inputs = job->outputs ? (int)(read / written + 0.5) : 1;
   const int arrays = job->inputs + job->outputs;
-  job->blocks = ((size_t)((read + written) / arrays / job->threads / BLOCK / MOST_WAYS) + 1) * MOST_WAYS;
-  job->amount = (double)job->blocks * BLOCK * job->threads * arrays;
+  const double share = (read + written) / arrays / job->threads;
+  job->pieces = share < MOST_PIECES * PIECE_BYTES ? 1 + (int)(share / PIECE_BYTES) : MOST_PIECES;
+  job->blocks = ((size_t)(share / job->pieces / BLOCK / MOST_WAYS) + 1) * MOST_WAYS;
+  job->amount = (double)job->blocks * BLOCK * job->pieces * job->threads * arrays;
   const size_t bytes = (arrays * array_bytes(job) / HUGE_PAGE + 1) * HUGE_PAGE;
   job->memory = aligned_alloc(HUGE_PAGE, bytes);
   if (!job->memory) {
@@ -234,7 +251,7 @@ static void lay_out(Job* job, double read, double written) {
 #ifdef MADV_HUGEPAGE
   madvise(job->memory, bytes, MADV_HUGEPAGE);
 #endif
-  job->pass = fill;
+  job->work = fill;
   job->passes = 1;
   sample_seconds(job);
 }
@@ -248,7 +265,7 @@ static void try_style(Job* job, Style style, double seconds, Style* best, double
 /// The winner is measured afresh, since the best of many short trials is partly luck.
 static double bandwidth(Job* job, double seconds, double read, double written) {
   lay_out(job, read, written);
-  job->pass = move_bytes;
+  job->work = move_bytes;
   const double trial = seconds / 16;
   Style best = {0};
   double best_rate = 0;

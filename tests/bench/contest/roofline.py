@@ -4,11 +4,12 @@ import hashlib
 import tempfile
 from pathlib import Path
 
-from contest.machine import features
+from contest.machine import features, usable_cores
 from harness import run
 
 SOURCE = Path(__file__).with_suffix(".c")
 PEAK_S = 0.05
+PEAK_TRIALS = 3
 BANDWIDTH_S = 0.15
 BEYOND_CACHES = 1 << 30  # bytes
 
@@ -25,7 +26,7 @@ class Roofline:
                 Path(folder, "roofline").replace(self.program)
 
     def measure(self, *arguments: object) -> float:
-        return float(run(self.program, *map(str, (self.threads, *arguments))))
+        return float(run(self.program, *map(str, (min(self.threads, usable_cores()), *arguments))))
 
     def gflop_per_s(self, dtype: str) -> float:
         return self.measure(PEAK_S, dtype)
@@ -33,10 +34,14 @@ class Roofline:
     def gb_per_s(self, read: int, written: int) -> float:
         return self.measure(BANDWIDTH_S, read, written)
 
-    def summary(self) -> dict[str, float]:
+    def peaks(self) -> dict[str, float]:
         return {
-            "f32_gflop_per_s": self.gflop_per_s("f32"),
-            "f64_gflop_per_s": self.gflop_per_s("f64"),
+            f"{dtype}_gflop_per_s": max(self.gflop_per_s(dtype) for _ in range(PEAK_TRIALS))
+            for dtype in ("f32", "f64")
+        }
+
+    def main_memory(self) -> dict[str, float]:
+        return {
             "read_gb_per_s": self.gb_per_s(BEYOND_CACHES, 0),
             "copy_gb_per_s": self.gb_per_s(BEYOND_CACHES // 2, BEYOND_CACHES // 2),
         }

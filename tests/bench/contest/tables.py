@@ -58,12 +58,18 @@ def time_cell(result: Result, side: str) -> str:
     return "ready" if "ready" in states else states[0] if states else "no idiom"
 
 
+def ratio_cell(result: Result, side: str) -> str:
+    rounds = result.round_ratios(side, *PEERS)
+    spread = f" ({figure(min(rounds))}-{figure(max(rounds))})" if len(rounds) > 1 else ""
+    return figure(result.ratio(side, *PEERS)) + spread
+
+
 def ratios_table(results: list[Result], ours: list[str]) -> str:
     def cells(result: Result) -> Iterator[str]:
         best, roof = result.fastest(*PEERS), result.roofline
         yield result.name
         yield f"{title_of(best.side)}, {best.idiom}" if best else "-"
-        yield from (figure(result.ratio(side, *PEERS)) for side in ours)
+        yield from (ratio_cell(result, side) for side in ours)
         yield f"{roof.rate:.0f} {roof.unit}" if roof else "-"
         yield figure(roof.ms if roof else None)
         yield from ("-" if (share := result.share(side)) is None else f"{share:.0%}" for side in ours)
@@ -86,7 +92,8 @@ def verdict_cell(verdict: Verdict) -> str:
     if verdict.value is None:
         return "not measured"
     word = {True: "holds", False: "MISSED", None: "incomplete"}[verdict.holds]
-    return f"{figure(verdict.value)} {word}" + (f": {', '.join(verdict.short)}" if verdict.short else "")
+    missed_by = f": {', '.join(verdict.missed_by)}" if verdict.missed_by else ""
+    return f"{figure(verdict.value)} {word}" + missed_by
 
 
 def targets_table(verdicts: list[Verdict], ours: list[str]) -> str:

@@ -49,10 +49,10 @@ def wall_ms(command: list[str]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def measure_whole_run(options: list[str]) -> dict[str, float | None]:
+def measure_whole_run(target: str, threads: int) -> dict[str, float | None]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "small.py").write_text(SMALL_KERNEL)
-        command = [KERNELSCOPE, "run", f"{folder}/small.py", *options]
+        command = [KERNELSCOPE, "run", f"{folder}/small.py", f"--target={target}", f"--threads={threads}"]
         wall = statistics.median(wall_ms(command) for _ in range(TIMED_RUNS))
         peak = max(filter(None, (peak_mib(command) for _ in range(WATCHED_RUNS))), default=None)
     return {"wall_ms": wall, "peak_mib": peak}

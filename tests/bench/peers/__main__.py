@@ -5,8 +5,6 @@ import importlib
 import json
 import os
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +12,7 @@ import numpy as np
 
 from kernel_file import as_in_a_file, dtype_name
 from peers.problem import Idioms, Problem, Work, load
-
-WARM_UP_SHARE = 0.2
-
-
-def sample(run: Callable[[], object], seconds: float) -> list[float]:
-    """Milliseconds of each call after a warm-up. A call that outlasts the turn is its only sample."""
-
-    def calls_until(deadline: float) -> list[float]:
-        times: list[float] = []
-        while (start := time.perf_counter()) < deadline or not times:
-            run()
-            times.append(1000 * (time.perf_counter() - start))
-        return times
-
-    end = time.perf_counter() + seconds
-    warm_up = calls_until(time.perf_counter() + WARM_UP_SHARE * seconds)
-    return warm_up if warm_up[0] > 1000 * seconds else calls_until(end)
+from peers.sampling import sample
 
 
 class Server:
@@ -63,9 +45,8 @@ class Server:
         return list(self.idioms)
 
     def prepare(self, idiom: str, folder: str) -> list[str]:
-        """Save the outputs of a later run, such as will be timed, and name their dtypes."""
+        """Compile it, run it, save its outputs, and name their dtypes."""
         work = self.works[idiom] = self.idioms[idiom]()
-        work.run()
         work.run()
         outputs = work.outputs()
         for number, output in enumerate(outputs):
@@ -73,11 +54,7 @@ class Server:
         return list(map(dtype_name, outputs))
 
     def time(self, idiom: str, seconds: float) -> list[float]:
-        gc.disable()
-        try:
-            return sample(self.works[idiom].run, seconds)
-        finally:
-            gc.enable()
+        return sample(self.works[idiom].run, seconds, self.threads)
 
     def latency(self) -> dict[str, float]:
         return dict(self.peer.latency(self.problem))

@@ -55,7 +55,7 @@ class Problem:
 @dataclass
 class Work:
     run: Callable[[], object]  # what is timed; it returns when the result is in memory
-    outputs: Callable[[], list[Array]]  # of the last run
+    outputs: Callable[[], list[Array]]  # it may run once more to get them
 
 
 Idioms = dict[str, Callable[[], Work]]  # by name; calling one compiles it

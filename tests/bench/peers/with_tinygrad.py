@@ -19,6 +19,7 @@ from tinygrad.engine.realize import compile_linear, get_runtime
 from tinygrad.uop.ops import Ops
 
 from peers.problem import Idioms, Problem, Work, empty
+from peers.sampling import no_collection
 
 # tinygrad reads this when it first needs LLVM.
 os.environ["LLVM_PATH"] = str(min(Path(sys.prefix, "lib").glob("libLLVM*"), default=""))
@@ -100,18 +101,15 @@ def latency(problem: Problem) -> dict[str, float]:
 
     to_program_cache.clear()
     gc.collect()
-    gc.disable()  # as Tensor.realize does
-    try:
-        with Context(SCACHE=0), mock.patch.object(DEVICE.compiler, "compile_cached", compile_afresh):
-            start = time.perf_counter()
-            calls = compile_linear(function(*tensors).schedule_linear()).src
-            compiled = time.perf_counter()
-            for call in calls:
-                if call.src[0].op is Ops.PROGRAM:
-                    get_runtime("CPU", call.src[0], cache=False)
-            loaded = time.perf_counter()
-    finally:
-        gc.enable()
+    afresh = mock.patch.object(DEVICE.compiler, "compile_cached", compile_afresh)
+    with afresh, Context(SCACHE=0), no_collection():
+        start = time.perf_counter()
+        calls = compile_linear(function(*tensors).schedule_linear()).src
+        compiled = time.perf_counter()
+        for call in calls:
+            if call.src[0].op is Ops.PROGRAM:
+                get_runtime("CPU", call.src[0], cache=False)
+        loaded = time.perf_counter()
     return {"lower_ms": 1000 * (compiled - start - llvm_s), "runnable_ms": 1000 * (loaded - start)}
 
 
