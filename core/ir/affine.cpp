@@ -12,6 +12,8 @@ namespace {
 /// Bounds the work on a sum that shares its parts, whose tree may be exponentially large.
 constexpr int kMostParts = 512;
 constexpr int kMostProofSteps = 24;
+/// Room for most sums, whose lists then never grow.
+constexpr size_t kUsualTerms = 8;
 
 int64_t floorDivide(int64_t a, int64_t positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 
@@ -144,7 +146,9 @@ std::optional<Affine> loosen(const Affine::Term& term, const Affine& sum) {
 }  // namespace
 
 Affine::Affine(Node node) {
-  std::vector<Term> parts{{node, 1}};
+  std::vector<Term> parts;
+  parts.reserve(kUsualTerms);
+  parts.push_back({node, 1});
   for (int visited = 0; !parts.empty(); ++visited) {
     const auto [part, factor] = parts.back();
     parts.pop_back();
@@ -167,6 +171,7 @@ Affine::Affine(Node node) {
 }
 
 void Affine::addTerm(Node atom, int64_t factor) {
+  terms_.reserve(kUsualTerms);
   auto place = std::ranges::lower_bound(terms_, atom.hash(), {}, [](const Term& t) { return t.atom.hash(); });
   if (place == terms_.end() || place->atom != atom) place = terms_.insert(place, {atom, 0});
   place->factor = saturatedSum(place->factor, factor);
@@ -196,8 +201,8 @@ Affine operator*(const Affine& a, const Affine& b) {
 Node Affine::node(Graph& graph) const {
   // Large strides tend to belong to outer loops, so the first part of the sum can be computed there.
   std::vector<Term> ordered = terms_;
-  std::ranges::stable_sort(ordered, {}, [](const Term& term) {
-    return std::pair(term.atom.is(Op::Range), -std::abs(static_cast<double>(term.factor)));
+  std::ranges::sort(ordered, {}, [](const Term& term) {
+    return std::tuple(term.atom.is(Op::Range), -std::abs(static_cast<double>(term.factor)), term.atom.hash());
   });
   Node sum;
   for (const auto& [atom, factor] : ordered) {

@@ -8,7 +8,9 @@
 namespace ks {
 namespace {
 
-constexpr size_t kFirstTableSize = 1024;
+/// A small kernel has a thousand nodes by the time that it is lowered.
+constexpr size_t kFirstTableSize = 4096;
+constexpr size_t kFirstArenaBytes = 64 << 10;
 
 uint64_t mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15;  // 2^64 divided by the golden ratio
@@ -25,7 +27,7 @@ uint64_t hashOf(Op op, DType dtype, Nodes sources, const Arg& arg) {
 
 }  // namespace
 
-Graph::Graph() : table_(kFirstTableSize) {}
+Graph::Graph() : arena_(kFirstArenaBytes), table_(kFirstTableSize) {}
 
 std::shared_ptr<Graph> Graph::clone() const {
   auto twin = std::make_shared<Graph>();
@@ -41,9 +43,11 @@ std::shared_ptr<Graph> Graph::clone() const {
 
 Node Graph::make(Op op, DType dtype, Nodes sources, Arg arg) {
   const uint64_t hash = hashOf(op, dtype, sources, arg);
-  if (const Node known = slotFor(hash, op, dtype, sources, arg)) return known;
+  Node* slot = &slotFor(hash, op, dtype, sources, arg);
+  if (*slot) return *slot;
 
   const Node shape = inferShape(op, sources);  // May make a node, so it comes before this one's id.
+  if (shape) slot = &slotFor(hash, op, dtype, sources, arg);
   if (!arg.name.empty()) arg.name = *names_.emplace(arg.name).first;
   auto* data = std::pmr::polymorphic_allocator<>(&arena_).new_object<NodeData>(
       NodeData{this, size(), op, dtype, keep(sources), arg, hash, shape});
@@ -51,7 +55,7 @@ Node Graph::make(Op op, DType dtype, Nodes sources, Arg arg) {
   data->bounds = inferBounds(node);
   data->openRanges = inferOpenRanges(node);
 
-  slotFor(hash, op, dtype, sources, arg) = node;
+  *slot = node;
   nodes_.push_back(node);
   if (2 * nodes_.size() > table_.size()) growTable();
   return node;
@@ -170,12 +174,14 @@ Nodes Graph::inferOpenRanges(Node node) {
     if (source.openRanges().size() > widest.size()) widest = source.openRanges();
   }
   const auto covered = [&](Node source) {
-    return std::ranges::includes(widest, source.openRanges(), {}, &Node::id, &Node::id);
+    const Nodes own = source.openRanges();
+    return own.data() == widest.data() || std::ranges::includes(widest, own, {}, &Node::id, &Node::id);
   };
   if (!opensScope(node.op()) && node.loops().empty() && std::ranges::all_of(node.sources(), covered))
     return widest;
 
   std::vector<Node> open;
+  open.reserve(2 * widest.size() + 1);
   if (opensScope(node.op())) open.push_back(node);
   for (const Node source : node.sources()) {
     for (const Node range : source.openRanges()) {

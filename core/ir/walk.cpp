@@ -3,20 +3,24 @@
 #include <algorithm>
 
 namespace ks {
+namespace {
 
-std::vector<Node> topologicalOrder(Node root) {
-  return topologicalOrder(root, [](Node) { return true; });
-}
+/// Most walks are short, and would spend their time in growing their lists.
+constexpr size_t kShortWalk = 64;
 
-std::vector<Node> topologicalOrder(Node root, const NodeFilter& enter) {
+template <typename Filter>
+std::vector<Node> walk(Node root, const Filter& enter) {
   struct Visit {
     Node node;
     size_t nextSource = 0;
   };
   std::vector<Node> order;
+  if (!enter(root)) return order;
   std::vector<bool> seen(root.id() + 1);
   std::vector<Visit> stack;
-  if (enter(root)) stack.push_back({root});
+  order.reserve(kShortWalk);
+  stack.reserve(kShortWalk);
+  stack.push_back({root});
   while (!stack.empty()) {
     Visit& visit = stack.back();
     if (visit.nextSource == visit.node.size()) {
@@ -32,6 +36,14 @@ std::vector<Node> topologicalOrder(Node root, const NodeFilter& enter) {
   return order;
 }
 
+}  // namespace
+
+std::vector<Node> topologicalOrder(Node root) {
+  return walk(root, [](Node) { return true; });
+}
+
+std::vector<Node> topologicalOrder(Node root, const NodeFilter& enter) { return walk(root, enter); }
+
 Node substitute(Node root, const Replacements& replacements) {
   // A node cannot hold one that was made after it.
   NodeId oldest = root.id() + 1;
@@ -44,7 +56,7 @@ Node substitute(Node root, const Replacements& replacements) {
   }
   const auto resultOf = [&](Node node) { return node.id() < oldest ? node : results[node.id() - oldest]; };
   std::vector<Node> sources;
-  for (const Node node : topologicalOrder(root, [&](Node candidate) { return !resultOf(candidate); })) {
+  for (const Node node : walk(root, [&](Node candidate) { return !resultOf(candidate); })) {
     sources.clear();
     for (const Node source : node.sources()) sources.push_back(resultOf(source));
     results[node.id() - oldest] = root.graph().copy(node, sources);

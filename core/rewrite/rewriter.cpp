@@ -1,12 +1,12 @@
 #include "rewrite/rewriter.h"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include <fmt/ranges.h>
 
 #include "ir/build.h"
+#include "rewrite/tables.h"
 
 namespace ks {
 namespace {
@@ -55,6 +55,8 @@ class Unfinished {
 /// An atomic is a value and an effect at once, so algebra that drops the value would drop the update.
 class Atomics {
  public:
+  explicit Atomics(std::vector<bool>& reaches) : reaches_(reaches) {}
+
   bool areKept(Node before, Node after) { return !reaches(before) || count(after) >= count(before); }
 
  private:
@@ -73,7 +75,7 @@ class Atomics {
                                  &Node::op);
   }
 
-  std::vector<bool> reaches_;  ///< By id: whether there is an atomic beneath.
+  std::vector<bool>& reaches_;
 };
 
 /// `base`, which is a memory or a pointer into one, with that memory tied to some ranges.
@@ -90,7 +92,7 @@ Node tiedTo(Nodes ranges, Node base) {
 /// An access runs in the innermost loop or branch that it depends on. If simplifying its offset has lost one
 /// that may be empty, it would run where it did not before, so its memory keeps it inside. For an atomic
 /// every iteration counts.
-Node keptInLoops(Node access, Node rebuilt, const NodeMap<Node>& done) {
+Node keptInLoops(Node access, Node rebuilt, const Results& done) {
   std::vector<Node> lost;
   for (const Node old : access.openRanges()) {
     const Node range = done.get(old);
@@ -105,6 +107,18 @@ Node keptInLoops(Node access, Node rebuilt, const NodeMap<Node>& done) {
 bool isAdded(const Rule* rule, const Trace& trace) {
   return trace.addedRules &&
          std::ranges::any_of(*trace.addedRules, [&](const Rule& added) { return &added == rule; });
+}
+
+/// Records what a rule has made of `node`, and gives that, or none if the step is not to be made. The rule
+/// started when the graph had `firstNew` nodes.
+Node takeStep(Rewriter& rewriter, const Rule& rule, Node node, Node result, NodeId firstNew) {
+  if (result == node) return {};
+  ensure(result.dtype() == node.dtype(), "a rewrite keeps the dtype");
+  if (!rewriter.record(rule, node, result)) return {};
+  inheritOrigins(node, firstNew);
+  if (result.id() < firstNew && !result.is(Op::Const))
+    node.graph().origins().addParent(result.id(), node.id());
+  return result;
 }
 
 /// A node on a sweep's stack.
@@ -169,42 +183,37 @@ bool Rewriter::record(const Rule& rule, Node before, Node after, std::string det
 Node Rewriter::attempt(const Rule& rule, Node node, const std::function<Rewrite()>& make) {
   if (stopped_) return {};
   current_ = &rule;
-  Graph& graph = node.graph();
-  const NodeId firstNew = graph.size();
+  const NodeId firstNew = node.graph().size();
   const Rewrite result = make();
-  if (!result || *result == node) return {};
-  ensure(result->dtype() == node.dtype(), "a rewrite keeps the dtype");
-  if (!record(rule, node, *result)) return {};
-  inheritOrigins(node, firstNew);
-  if (result->id() < firstNew && !result->is(Op::Const)) graph.origins().addParent(result->id(), node.id());
-  return *result;
+  return result ? takeStep(*this, rule, node, *result, firstNew) : Node();
 }
 
 Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
-  if (stopped_) return {};
-  std::array<RuleSet, kOpCount> byOp;
-  for (const Rule* rule : rules) {
-    for (const Op op : rule->ops) byOp[static_cast<size_t>(op)].push_back(rule);
-  }
-  Atomics atomics;
+  Graph& graph = *program_.graph;
+  const RulesByOp byOp(rules);
+  if (stopped_ || byOp.fitNothingIn(graph)) return {};
+  const bool simplifiesFully =
+      std::ranges::count_if(rules, isSimplifying) == std::ranges::count_if(rules_, isSimplifying);
+  Atomics atomics(reachesAtomic_);
   const auto firstRewrite = [&](Node node) {
-    for (const Rule* rule : byOp[static_cast<size_t>(node.op())]) {
-      const auto make = [&]() -> Rewrite {
-        const Rewrite result = rule->apply(node, program_.settings);
-        if (!result || rule->required || atomics.areKept(node, *result)) return result;
-        return decline("it would drop an atomic");
-      };
-      if (const Node result = attempt(*rule, node, std::cref(make))) return result;
+    if (byOp[node.op()].empty()) return Node();
+    const bool isSimplest = simplest_.get(node) != 0;
+    for (const auto [rule, simplifies] : byOp[node.op()]) {
+      if (stopped_ || (simplifies && isSimplest)) continue;
+      current_ = rule;
+      const NodeId firstNew = graph.size();
+      const Rewrite result = rule->apply(node, program_.settings);
+      if (!result || (!rule->required && !atomics.areKept(node, *result))) continue;
+      if (const Node taken = takeStep(*this, *rule, node, *result, firstNew)) return taken;
     }
+    if (simplifiesFully) simplest_[node] = 1;
     return Node();
   };
 
   // The graph is rebuilt once, as the stack unwinds. If the step limit comes first, the rest of the
   // unwinding applies no rules, and so gives the whole graph as it stands after that step.
-  Graph& graph = *program_.graph;
   Unfinished unfinished(trace_, graph);
-  NodeMap<Node> done;
-  std::vector<Node> sources;
+  Results done(graph);
   std::vector<Visit> stack{{root()}};
   while (!stack.empty()) {
     Visit visit = stack.back();
@@ -213,8 +222,8 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
     if (visit.state == Visit::State::ReplacementDone) {
       unfinished.pop(visit.rebuilt);
       const Node result = done.get(visit.replacement);
-      done[node] = result;
-      done[visit.rebuilt] = result;
+      done.set(node, result);
+      done.set(visit.rebuilt, result);
       continue;
     }
     if (done.get(node)) continue;
@@ -230,17 +239,15 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
         continue;
       }
     } else {
-      sources.clear();
-      for (const Node source : node.sources()) sources.push_back(done.get(source));
-      visit.rebuilt = graph.copy(node, sources);
+      visit.rebuilt = done.rebuild(node);
       if (visit.rebuilt != node && (node.is(Op::Load) || isWrite(node.op()) || isAtomic(node.op())))
         visit.rebuilt = keptInLoops(node, visit.rebuilt, done);
       if (direction == Direction::Up && !done.get(visit.rebuilt))
         visit.replacement = firstRewrite(visit.rebuilt);
       if (!visit.replacement) {
         const Node result = done.get(visit.rebuilt) ? done.get(visit.rebuilt) : visit.rebuilt;
-        done[node] = result;
-        done[visit.rebuilt] = result;
+        done.set(node, result);
+        done.set(visit.rebuilt, result);
         continue;
       }
     }
@@ -255,14 +262,12 @@ Result<> Rewriter::sweep(const RuleSet& rules, Direction direction) {
 
 void Rewriter::offerEach(const Rule& rule, const std::function<Rewrite(Node, Node)>& offer) {
   if (stopped_) return;
-  NodeMap<Node> done;
-  std::vector<Node> sources;
+  Results done(*program_.graph);
   for (const Node node : topologicalOrder(root())) {
-    sources.clear();
-    for (const Node source : node.sources()) sources.push_back(done.get(source));
-    const Node current = node.graph().copy(node, sources);
-    const Node result = attempt(rule, current, [&] { return offer(node, current); });
-    done[node] = result ? result : current;
+    const Node current = done.rebuild(node);
+    const auto make = [&] { return offer(node, current); };
+    const Node result = attempt(rule, current, std::cref(make));
+    done.set(node, result ? result : current);
   }
   program_.root = done.get(root());
 }

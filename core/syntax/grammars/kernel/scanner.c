@@ -3,6 +3,7 @@
 // Of the line breaks between two lines of code, the last is the NEWLINE and measures the indentation
 // that follows. The others, and all inside brackets, are LINE_BREAKs, which the grammar passes over.
 
+#include <stddef.h>
 #include <string.h>
 
 #include "tree_sitter/alloc.h"
@@ -23,7 +24,8 @@ typedef struct {
 } Scanner;
 
 static bool isOneOf(int32_t letter, const char* set) {
-  return letter > 0 && letter < 128 && strchr(set, letter) != NULL;
+  while (*set != '\0' && *set != letter) ++set;
+  return *set != '\0';
 }
 
 static bool accept(TSLexer* lexer, int32_t letter) {
@@ -163,6 +165,6 @@ unsigned tree_sitter_kernel_external_scanner_serialize(void* payload, char* buff
 }
 
 void tree_sitter_kernel_external_scanner_deserialize(void* payload, const char* buffer, unsigned length) {
-  memset(payload, 0, sizeof(Scanner));
+  memset(payload, 0, offsetof(Scanner, indents));
   if (length > 0) memcpy(payload, buffer, length);
 }
