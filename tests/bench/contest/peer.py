@@ -33,16 +33,19 @@ TESTS = Path(__file__).resolve().parents[2]
 PATIENCE_S = 900  # torch.compile's first kernel takes minutes
 # Huge pages, and freed memory kept for the next call, as Kernelscope's buffers have.
 MALLOC = {"hugetlb": 1, "mmap_max": 0, "trim_threshold": 1 << 40, "arena_max": 1}
+# PyTorch's aligned blocks leave scraps beside them. Kept in malloc's lists of small blocks, these stop the
+# next call from getting the same block. The others keep those lists, which make LLVM quicker.
+ALIGNED_MALLOC = MALLOC | {"tcache_count": 0, "mxfast": 0}
 
 
-def environment(threads: int, cache: Path) -> dict[str, str]:
+def environment(threads: int, cache: Path, malloc: dict[str, int]) -> dict[str, str]:
     # These two would keep OpenBLAS from choosing its best code for this processor.
     env = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
     env |= {f"{pool}_NUM_THREADS": str(threads) for pool in ("OPENBLAS", "OMP", "MKL", "HL")}
     if threads == usable_cores():  # from the start, since OpenMP's threads spin while they wait
         env["OMP_PROC_BIND"] = "true"
     return env | {
-        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()),
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in malloc.items()),
         "PYTHONPATH": os.pathsep.join(
             [str(TESTS / "bench"), str(TESTS / "numpy"), env.get("PYTHONPATH", "")]
         ),
@@ -63,7 +66,7 @@ class Peer:
     def __init__(self, name: str, module: str, threads: int, cache: Path) -> None:
         self.name, self.missing, self.description = name, False, ""
         self.command = [str(PREFIX / "bin/python"), "-P", "-m", "peers", module, str(threads), str(cache)]
-        self.env = environment(threads, cache)
+        self.env = environment(threads, cache, ALIGNED_MALLOC if "torch" in module else MALLOC)
         self.process: subprocess.Popen[bytes] | None = None
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.loaded: Case | None = None

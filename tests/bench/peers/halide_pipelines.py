@@ -75,7 +75,8 @@ def matmul_tn(a: Input, b: Input) -> Any:
 
 def matmul_nt(a: Input, b: Input) -> Any:
     r = a.axis(0)
-    return summed([x, y], a[r, y] * define([x, y], b[y, x])[x, r])
+    transposed = define([x, y], b[y, hl.clamp(x, 0, b.sizes[1] - 1)])  # Adams2019's tiles may overhang
+    return summed([x, y], a[r, y] * transposed[x, r])
 
 
 def linear_gelu(inputs: Input, w: Input, bias: Input) -> Any:
