@@ -147,6 +147,8 @@ def main() -> int:
         sys.exit(f"bench: {error}")
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except BrokenPipeError:  # `| head` has seen enough, and Python would complain when it flushes
+        os._exit(128 + signal.SIGPIPE)
     if arguments.json:
         print(json.dumps(report))
     return 0 if right else 1

@@ -75,7 +75,7 @@ def dev_bench(*arguments: str, status: int = 0) -> tuple[Any, str]:
 
 
 def timed(side: str, *times: float, idiom: str = "") -> Entry:
-    fixed = {"simulated": False, "lower_ms": 1, "compile_ms": 9}
+    fixed = {"device": "cpu", "simulated": False, "lower_ms": 1, "compile_ms": 9}
     return Entry(side, idiom, [{"min_ms": ms, "median_ms": ms} | fixed for ms in times])
 
 

@@ -101,4 +101,6 @@ class Result:
 
     def latency_ratio(self, side: str, key: str) -> float | None:
         ours, theirs = self.latencies(side), self.latencies("tinygrad")
-        return theirs[key] / ours[key] if ours and theirs else None
+        entry = self.fastest(side)
+        through_llvm = entry and entry.turns[0]["device"] == "cpu"
+        return theirs[key] / ours[key] if ours and theirs and through_llvm else None
