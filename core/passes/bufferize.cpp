@@ -7,6 +7,7 @@
 #include "ir/traps.h"
 #include "passes/partials.h"
 #include "passes/passes.h"
+#include "passes/reciprocals.h"
 #include "passes/siblings.h"
 #include "schedule/survey.h"
 
@@ -145,6 +146,7 @@ std::vector<Rule> bufferizeRules() {
       {.name = "guard_padded_division",
        .comment = "A stage may divide whatever lies in its padding, and that must not trap.",
        .required = true},
+      divideOnceRule(),
       accumulateInPlaceRule(),
       {.name = "store_stage",
        .comment = "A stage is memory, and a loop nest that stores into it.",
@@ -162,6 +164,7 @@ std::vector<Rule> bufferizeRules() {
 
 Result<> bufferize(Rewriter& rewriter) {
   guardDivisions(rewriter);
+  divideOnce(rewriter);
   accumulateInPlace(rewriter);
   KS_TRY(rewriter.sweep(rewriter.rulesOf({"bufferize"})));
   mergeSiblings(rewriter);

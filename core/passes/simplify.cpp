@@ -7,6 +7,7 @@
 #include "ir/affine.h"
 #include "ir/bind.h"
 #include "ir/build.h"
+#include "passes/padding.h"
 #include "passes/passes.h"
 #include "passes/peel.h"
 
@@ -59,34 +60,6 @@ Rewrite compareWholeVectors(Node less) {
   const Affine vectors = floorDivide(rest, count);
   const Affine moving = vectors.only([](Node atom) { return !atom.openRanges().empty(); });
   return apply(Op::Lt, {moving.node(less.graph()), (moving - vectors).node(less.graph())});
-}
-
-/// Padding makes a reduction add its identity from some iteration on. The loop may as well end there.
-Rewrite trimPadding(Node reduce) {
-  const Node value = reduce[0];
-  if (!value.is(Op::Where) || value[2] != identityOf(reduce.graph(), reduce.combiner(), value.dtype()))
-    return decline("it is not padded");
-  // Each padded split has added a limit. The last is taken here, and the others in later steps.
-  const Node limit = value[0].is(Op::And) ? value[0][1] : value[0];
-  if (!limit.is(Op::Lt) || limit[0].dtype() != kIndex) return decline("it is not padded");
-  const auto isUniform = [](Node range) {
-    return range.axisKind() == AxisKind::Loop || range.axisKind() == AxisKind::Thread;
-  };
-  const Node last = reduce.loops().back();
-  const Affine room = Affine(limit[1]) - limit[0] + last;
-  if (room.stride(last) != 0 || !std::ranges::all_of(limit.openRanges(), isUniform)) {
-    return decline("the padding is not the end of the innermost loop");
-  }
-  if (std::ranges::any_of(dependents(value, last), isAtomic, &Node::op))
-    return decline("an atomic happens in the padding too");
-  Graph& graph = reduce.graph();
-  const Node extent = apply(Op::Min, {room.node(graph), last[0]});
-  const Node trimmed = graph.copy(last, {&extent, 1});
-  std::vector<Node> sources(std::from_range, reduce.sources());
-  const Node rest = limit == value[0] ? value[1] : where(value[0][0], value[1], value[2]);
-  sources.front() = bindRanges(rest, {{last, trimmed}});
-  sources.back() = trimmed;
-  return graph.copy(reduce, sources);
 }
 
 Rewrite foldGate(Node access) {
@@ -164,7 +137,7 @@ std::vector<Rule> simplifyRules() {
        "A limit that falls between two vectors holds for all lanes or for none.",
        {Op::Lt},
        always(compareWholeVectors)},
-      {"trim_padding", "A loop need not run on into its padding.", {Op::Reduce}, always(trimPadding)},
+      trimPaddingRule(),
       peelEdgesRule(),
       {"fold_gate",
        "A gate that is always open is no gate, and a closed one leaves no access.",

@@ -54,8 +54,11 @@ class BlockPlanner {
     const Names axes = namesOf(plan_.survey().inNestOrder({std::from_range, reduce.openRanges()}));
     const auto most =
         static_cast<int64_t>(static_cast<double>(blocking_.terms) / iterations(reduce.loops().subspan(1)));
-    const std::string partial =
-        plan_.add({Verb::Factor, {std::string(first.name())}, evenPiece(typical(first[0]), most)});
+    // Whole vectors of terms suit the copies and the values that are staged in a pass.
+    const int64_t extent = typical(first[0]);
+    const int64_t unit = most >= 4 * lanes_ && most < extent ? 2 * lanes_ : 1;
+    const int64_t count = evenPiece(pieces(extent, unit), most / unit) * unit;
+    const std::string partial = plan_.add({Verb::Factor, {std::string(first.name())}, count});
     const Names loops = namesOf(plan_.value(partial).loops());
     const auto twinOf = [&](const std::string& axis) {
       return loops[1 + (std::ranges::find(axes, axis) - axes.begin())];
@@ -79,9 +82,11 @@ class BlockPlanner {
       inside = concatenated(
           {splitOff(plan_, outer_.columns, columns / tile_.lanes), splitOff(plan_, outer_.rows, vectors)});
     } else {
-      plan_.add({Verb::Vector, {outer_.columns}, tile_.lanes});
+      // Several registers at once, whose chains of arithmetic then overlap.
+      const int64_t lanes = std::gcd<int64_t>(tile_.columns(), kMaxLanes);
+      plan_.add({Verb::Vector, {outer_.columns}, lanes});
       inside = concatenated(
-          {splitOff(plan_, outer_.rows, rows), splitOff(plan_, outer_.columns, columns / tile_.lanes)});
+          {splitOff(plan_, outer_.rows, rows), splitOff(plan_, outer_.columns, columns / lanes)});
     }
     result_.tasks = concatenated({outer_.batches, {outer_.columns}, outer_.moreRows, {outer_.rows}});
     plan_.order(concatenated({result_.tasks, inside}));

@@ -4,6 +4,7 @@
 
 #include "schedule/cost.h"
 #include "schedule/cpu/product.h"
+#include "schedule/use.h"
 
 namespace ks {
 namespace {
@@ -20,6 +21,7 @@ constexpr int64_t kFewRows = 48;
 constexpr int64_t kShallowerForFewRows = 6;
 /// A task with a smaller square of the result spends too long on fetching its operands.
 constexpr int64_t kSmallestBlock = 96;
+constexpr int kShortEpilogue = 12;  ///< In additions.
 
 class ContractionPlanner {
  public:
@@ -36,7 +38,7 @@ class ContractionPlanner {
     if (!job_.isKernel()) return insideAnother();
     if (computedRows_) return arrangeProduct(false);
     if (hasOneSum_ && sharesTerms()) return shareTerms();
-    const bool transposed = hasOneSum_ && choosesTransposed();
+    const bool transposed = suitsBlocks() && choosesTransposed();
     if (transposed) {
       product_ = productOf(plan_, job_.value, plan_.merge(axesAfterRows()), product_.rows);
     } else {
@@ -64,6 +66,23 @@ class ContractionPlanner {
     return reduces(read[0]) || std::ranges::any_of(unplacedProducers(read[0]), reduces) ||
            typicalCount(read[0].shape().sources()) * read.dtype().bytes() >
                static_cast<double>(plan_.target().l2Bytes);
+  }
+
+  /// A block is computed whole, so a run-time size that turns out small would pay for a large one.
+  [[nodiscard]] bool suitsBlocks() const {
+    return hasOneSum_ && std::ranges::all_of(stage().loops(), [&](Node loop) {
+             return loop[0].is(Op::Const) || (computedRows_ && loop.name() != product_.columns);
+           });
+  }
+
+  /// A long function of the sum would be compiled once for each register of the tile. In a block's copy it
+  /// is compiled once.
+  bool choosesEpilogueApart() {
+    const std::vector<Node> inSum = partsOf(sum());
+    int cost = 0;
+    for (const Node node : bodyOf(stage())) cost += std::ranges::contains(inSum, node) ? 0 : costOf(node);
+    return cost > 0 &&
+           plan_.choose(job_.value + " epilogue apart", cost > kShortEpilogue ? 1 : 0, {0, 1}) == 1;
   }
 
   /// A small result of a very long sum, such as a covariance, has too few blocks to go round.
@@ -158,8 +177,8 @@ class ContractionPlanner {
   }
 
   Arrangement arrangeProduct(bool transposed) {
-    const int64_t terms = hasOneSum_ ? chooseTermsPerPass() : product_.terms;
-    if (transposed || terms < product_.terms)
+    const int64_t terms = suitsBlocks() ? chooseTermsPerPass() : product_.terms;
+    if (transposed || terms < product_.terms || (suitsBlocks() && choosesEpilogueApart()))
       return arrangeInBlocks(plan_, job_, product_, {terms, transposed, computedRows_});
     const RegisterTile tile = chooseTile(plan_, job_.value, lanes_, rows(), columns());
     return computedRows_ ? afterComputedRows(tile) : inPanels(tile);

@@ -1,0 +1,73 @@
+#include "passes/reciprocals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "ir/build.h"
+
+namespace ks {
+namespace {
+
+constexpr std::string_view kName = "divide_once";
+
+/// The nodes of which something sees more than a weighted sum. Their last bit counts: 6 / 3 must be 2.
+NodeMap<char> findSeen(Nodes nodes) {
+  NodeMap<char> seen;
+  seen[nodes.back()] = 1;
+  for (const Node node : nodes | std::views::reverse) {
+    for (size_t i = 0; i < node.size(); ++i) {
+      const bool isTerm = node.is(Op::Reduce) && node.combiner() == Op::Add && i == 0;
+      const bool handsOn =
+          node.is(Op::Mul) || (node.is(Op::Where) && i > 0) || (node.is(Op::Index) && i == 0);
+      if (!isTerm && (!handsOn || seen.get(node) != 0)) seen[node[i]] = 1;
+    }
+  }
+  return seen;
+}
+
+/// Whether a stage divides a whole vector by one number.
+bool sharesDivisor(Node stage) {
+  if (!stage.is(Op::Stage) || !stage[0].is(Op::FDiv) || (stage.dtype() != kF32 && stage.dtype() != kF64))
+    return false;
+  const auto lanes = std::ranges::find(stage.loops(), AxisKind::Vector, &Node::axisKind);
+  return lanes != stage.loops().end() && !stage[0][1].dependsOn(*lanes);
+}
+
+/// x / d = x * (1 / (d * s)) * s. The power of two s is 1, unless 1 / d would overflow or lose bits.
+Node multiplyByReciprocal(Node quotient) {
+  Graph& graph = quotient.graph();
+  const auto power = [&](int exponent) { return graph.real(quotient.dtype(), std::ldexp(1.0, exponent)); };
+  const int extreme = quotient.dtype() == kF32 ? 125 : 1021;
+  constexpr int kRescue = 64;
+  const Node size = apply(Op::Abs, {quotient[1]});
+  const Node scale = where(apply(Op::Lt, {size, power(-extreme)}), power(kRescue),
+                           where(apply(Op::Lt, {power(extreme), size}), power(-kRescue), power(0)));
+  return quotient[0] * apply(Op::FDiv, {power(0), quotient[1] * scale}) * scale;
+}
+
+}  // namespace
+
+Rule divideOnceRule() {
+  return {
+      .name = std::string(kName),
+      .comment =
+          "Quotients that are only summed may round twice, so a divisor that they share is inverted once.",
+      .exactness = Exactness::Reordering};
+}
+
+void divideOnce(Rewriter& rewriter) {
+  if (rewriter.target().isGpu()) return;
+  const std::vector<Node> nodes = topologicalOrder(rewriter.root());
+  if (std::ranges::none_of(nodes, sharesDivisor)) return;
+  const NodeMap<char> seen = findSeen(nodes);
+  for (const Rule* rule : rewriter.rulesNamed({kName})) {
+    rewriter.offerEach(*rule, [&](Node original, Node stage) -> Rewrite {
+      if (!sharesDivisor(stage)) return decline("it is no value whose lanes share a divisor");
+      if (seen.get(original) != 0) return decline("its elements are not only summed");
+      return stage.graph().copy(stage, joined({multiplyByReciprocal(stage[0])}, stage.sources().subspan(1)));
+    });
+  }
+}
+
+}  // namespace ks
