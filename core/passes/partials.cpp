@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "ir/affine.h"
 #include "ir/build.h"
 #include "passes/reductions.h"
@@ -18,11 +20,9 @@ std::optional<size_t> summedAxis(Node reduce) {
   const Nodes indices = read.sources().subspan(1);
   const auto moves = [&](Node index) { return index.dependsOn(range); };
   const size_t axis = std::ranges::find_if(indices, moves) - indices.begin();
-  const bool isSingle = range[0].asInteger() == 1 && axis == indices.size();
-  if (isSingle)
-    return read[0].shape().size() > 0 && read[0].shape()[0] == range[0] && indices[0].asInteger() == 0
-               ? std::optional<size_t>(0)
-               : std::nullopt;
+  // Staging has made the index of a single partial sum a constant.
+  if (axis == indices.size() && range[0].asInteger() == 1 && axis > 0 && read[0].shape()[0] == range[0])
+    return 0;
   if (std::ranges::count_if(indices, moves) != 1 || indices[axis] != range ||
       read[0].shape()[axis] != range[0])
     return std::nullopt;
@@ -45,6 +45,23 @@ std::vector<Node> without(Nodes items, size_t position) {
   return rest;
 }
 
+/// A cache line at a time.
+Node fillWithZeros(Node memory) {
+  Graph& graph = memory.graph();
+  const int64_t count = kLineBytes / memory.dtype().bytes();
+  const Affine size = elementCount(memory.shape());
+  const auto named = [&](const char* part) {
+    return graph.freshName(fmt::format("{}_{}", memory.name(), part));
+  };
+  const Node line = graph.range(named("line"), ceilDivide(size, count).node(graph));
+  const Node lanes = graph.range(named("lane"), graph.index(count), AxisKind::Vector);
+  const Node offset = (Affine(line) * count + lanes).node(graph);
+  const Node store = graph.make(
+      Op::Store, kVoid,
+      {memory, offset, graph.integer(memory.dtype(), 0), apply(Op::Lt, {offset, size.node(graph)})});
+  return graph.make(Op::End, kVoid, {store, line, lanes});
+}
+
 Rewrite sumInPlace(Node reduce) {
   const Node stage = reduce[0][0];
   const std::optional<size_t> axis = summedAxis(reduce);
@@ -60,14 +77,12 @@ Rewrite sumInPlace(Node reduce) {
   const Node memory =
       graph.make(Op::DefineLocal, stage.dtype(), joined({shape}, stage.openRanges()), {.name = stage.name()});
   const Node offset = flatOffset(shape, without(parts.at.sources(), *axis)).node(graph);
-  // A closed gate reads 0, which is where a sum starts.
-  const Node pass = parts.at[*axis];
-  const Node isLater = apply(Op::And, {apply(Op::Lt, {graph.index(0), pass}), parts.gate});
-  const Node sofar = pass.is(Op::Range) ? graph.make(Op::After, stage.dtype(), {memory, pass}) : memory;
-  const Node total = pass.is(Op::Range)
-                         ? parts.value + graph.make(Op::Load, stage.dtype(), {sofar, offset, isLater})
-                         : parts.value;
-  Node effect = graph.make(Op::Store, kVoid, {sofar, offset, total, parts.gate});
+  Node effect = graph.make(Op::Store, kVoid, {memory, offset, parts.value, parts.gate});
+  if (const Node pass = parts.at[*axis]; pass.is(Op::Range)) {
+    const Node soFar = graph.make(Op::After, stage.dtype(), {memory, fillWithZeros(memory), pass});
+    const Node total = parts.value + graph.make(Op::Load, stage.dtype(), {soFar, offset, parts.gate});
+    effect = graph.make(Op::Store, kVoid, {soFar, offset, total, parts.gate});
+  }
   std::ranges::stable_partition(parts.loops, [](Node range) { return !isLane(range.axisKind()); });
   if (!parts.loops.empty()) effect = graph.make(Op::End, kVoid, joined({effect}, parts.loops));
   return indexInto(graph.make(Op::After, stage.dtype(), {memory, effect}),
@@ -90,6 +105,7 @@ Rule accumulateInPlaceRule() {
 }
 
 void accumulateInPlace(Rewriter& rewriter) {
+  if (rewriter.target().isGpu()) return;
   const std::vector<Node> nodes = topologicalOrder(rewriter.root());
   if (std::ranges::none_of(nodes, sumsStage)) return;
   NodeMap<int> readers;

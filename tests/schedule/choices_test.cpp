@@ -78,7 +78,7 @@ TEST_CASE("every form of contraction is right, whatever is chosen for it") {
         REQUIRE_THAT(compare(outputs, reference).message, Catch::Matchers::Equals(""));
     }
   }
-  for (const char* rule : {"factor", "layout", "accumulate_in_place", "peel_edges"})
+  for (const char* rule : {"layout", "accumulate_in_place", "divide_once", "peel_edges", "trim_padding"})
     CHECK(rules.contains(rule));
 }
 

@@ -37,12 +37,15 @@ class BlockPlanner {
   Block chooseSize() {
     if (blocking_.computedRows) return {chooseComputedRows(plan_, job_, outer_, tile_), whole_.columns};
     const int64_t tileBytes = tile_.rows * tile_.columns() * widestBytes(plan_.value(job_.value));
+    // The block stays in L2, unless a pass is so deep that fetching a tile of it costs nothing.
+    const bool isDeep = !blocking_.transposed && blocking_.terms * kLineBytes > plan_.target().l1Bytes;
+    const int64_t room = isDeep ? 2 * plan_.target().l2Bytes : plan_.target().l2Bytes / 3;
     return chooseBlock(plan_, job_.value,
                        {.whole = whole_,
                         .batches = extentOf(plan_, concatenated({outer_.batches, outer_.moreRows})),
                         .cores = job_.shared ? plan_.target().cores : 1,
                         .mostColumns = columnsInCache(plan_, outer_, tile_, blocking_.terms),
-                        .mostTiles = plan_.target().l2Bytes / 3 / tileBytes,
+                        .mostTiles = room / tileBytes,
                         .rowsMultiple = blocking_.transposed ? lanes_ / std::gcd(lanes_, tile_.rows) : 1});
   }
 
@@ -96,6 +99,8 @@ class BlockPlanner {
     if (blocking_.transposed) plan_.add({Verb::Layout, {inner_.columns}});
     plan_.order({inner_.rows, inner_.columns});
     makeTile(plan_, inner_, tile_);
+    if (blocking_.terms <= kMostStreams && outer_.scatteredColumns.empty())
+      return plan_.order({inner_.columns, inner_.rows});
     // A copy that only one task reads is made there, a pass at a time. Any other is made once, for all.
     const bool hasPasses = plan_.survey().axis(passes_).has_value();
     const auto placeFor = [&](bool isShared) {
@@ -103,7 +108,7 @@ class BlockPlanner {
     };
     result_.added = pack(plan_, outer_.columnOperands,
                          placeFor(block_.rows < whole_.rows || extentOf(plan_, outer_.moreRows) > 1));
-    if (whole_.columns > 1 && !blocking_.computedRows)
+    if (whole_.columns >= kFewestReadsOfPackedRows && !blocking_.computedRows)
       result_.added.append_range(
           pack(plan_, outer_.scatteredRows, placeFor(block_.columns < whole_.columns)));
   }

@@ -16,8 +16,8 @@ constexpr double kGathered = 1.5;
 
 /// A panel narrower than this many vectors makes the other operand come from memory too often.
 constexpr int64_t kNarrowPanel = 8;
-/// With so few rows the time goes into reading the column operand, which wants long runs and so few terms.
 constexpr int64_t kFewRows = 48;
+constexpr int64_t kVeryFewRows = 16;  ///< Too few to pay for a packed copy.
 constexpr int64_t kShallowerForFewRows = 6;
 /// A task with a smaller square of the result spends too long on fetching its operands.
 constexpr int64_t kSmallestBlock = 96;
@@ -90,10 +90,10 @@ class ContractionPlanner {
     if (!job_.shared || !product_.batches.empty() || typical(sum().loops()[0][0]) < wantedTasks(plan_) ||
         product_.terms < wantedTasks(plan_) * usualPass())
       return false;
-    const bool small = iterations(stage().loops()) <
-                       static_cast<double>(wantedTasks(plan_) * kSmallestBlock * kSmallestBlock);
-    const bool reusesLittle = rows() <= kFewRows && columns() > 4 * kSmallestBlock;
-    return plan_.choose(job_.value + " shares terms", small && !reusesLittle ? 1 : 0, {0, 1}) == 1;
+    const int64_t room = wantedTasks(plan_) * kSmallestBlock;
+    const bool isSmall = iterations(stage().loops()) < static_cast<double>(room * kSmallestBlock) &&
+                         2 * std::max(rows(), columns()) < room;
+    return plan_.choose(job_.value + " shares terms", isSmall ? 1 : 0, {0, 1}) == 1;
   }
 
   Arrangement shareTerms() {
@@ -160,20 +160,28 @@ class ContractionPlanner {
     if (all.size() > 1) product_ = productOf(plan_, job_.value, plan_.merge(all), product_.columns);
   }
 
-  /// All terms at once if that leaves room for a wide enough panel.
+  /// With few rows, the time goes into reading a large column operand. That wants long runs, and so few
+  /// terms.
+  [[nodiscard]] bool isBoundByColumns() const {
+    const double bytes =
+        static_cast<double>(product_.terms) * static_cast<double>(columns() * product_.bytes);
+    return rows() <= kFewRows && product_.scatteredColumns.empty() && columns() > kNarrowPanel * lanes_ &&
+           bytes > static_cast<double>(2 * plan_.target().l2Bytes);
+  }
+
+  /// As many terms as leave room for a wide enough panel.
   int64_t chooseTermsPerPass() {
     const int64_t all = product_.terms;
-    const int64_t l2 = plan_.target().l2Bytes;
-    int64_t terms = all;
-    if (all * std::min(columns(), kNarrowPanel * lanes_) * product_.bytes > l2 / 2) terms = usualPass();
-    if (rows() <= kFewRows && product_.scatteredColumns.empty() && columns() > kNarrowPanel * lanes_ &&
-        static_cast<double>(all) * static_cast<double>(columns() * product_.bytes) >
-            static_cast<double>(2 * l2))
-      terms = pieces(usualPass(), kShallowerForFewRows);
-    const auto fitted = [&](int64_t count) { return std::min(count, all); };
-    return plan_.choose(job_.value + " terms", fitted(terms),
-                        {all, fitted(usualPass() * 2 / 3), fitted(usualPass() * 4 / 3), fitted(2 * terms),
-                         std::max<int64_t>(fitted(terms / 2), 1)});
+    const int64_t width = std::min(columns(), kNarrowPanel * lanes_);
+    int64_t terms = std::max<int64_t>(plan_.target().l2Bytes / 2 / (width * product_.bytes), 2);
+    if (terms < all && (computedRows_ || !product_.scatteredRows.empty()))
+      terms = std::min(terms, usualPass());
+    if (isBoundByColumns())
+      terms = rows() <= kVeryFewRows ? kMostStreams : pieces(usualPass(), kShallowerForFewRows);
+    const auto fitted = [&](int64_t count) { return std::clamp<int64_t>(count, 1, all); };
+    return plan_.choose(
+        job_.value + " terms", fitted(terms),
+        {fitted(2 * terms), fitted(terms / 2), fitted(usualPass()), all, fitted(kMostStreams)});
   }
 
   Arrangement arrangeProduct(bool transposed) {
@@ -208,7 +216,7 @@ class ContractionPlanner {
                               sharesPanel ? splitOff(plan_, product_.rows, block.rows) : Names{product_.rows},
                               inPanel}));
     result.added = pack(plan_, operands, sharesPanel ? job_.value : product_.columns);
-    if (whole.columns > 1) {
+    if (whole.columns >= kFewestReadsOfPackedRows) {
       const bool sharesRows = block.columns < whole.columns;
       result.added.append_range(
           pack(plan_, product_.scatteredRows, sharesRows ? job_.value : result.tasks.back()));

@@ -40,6 +40,12 @@ int64_t columnsInCache(const Plan& plan, const Product& product, const RegisterT
 /// The row tiles that share one pass over the columns, when the rows' operand is computed on the way.
 int64_t chooseComputedRows(Plan& plan, const Job& job, const Product& product, const RegisterTile& tile);
 
+/// The rows of a matrix that a core can read side by side. A pass of no more terms needs no packed copy.
+inline constexpr int64_t kMostStreams = 8;
+
+/// Rows are packed an element at a time, which pays only if this many columns of tiles read them.
+inline constexpr int64_t kFewestReadsOfPackedRows = 5;
+
 struct Blocking {
   int64_t terms = 0;          ///< In one pass over a block.
   bool transposed = false;    ///< The result's last axis is the rows.

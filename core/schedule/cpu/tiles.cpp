@@ -10,8 +10,8 @@ namespace {
 constexpr int64_t kMostVectors = 4;
 /// Each row needs a general register for its address, and a way of L1 if the rows are a page apart.
 constexpr int64_t kMostRows = 8;
-/// Two multipliers of latency 4.
-constexpr int64_t kSumsInFlight = 8;
+/// Two multipliers of latency 4 need eight, and then have no slack to make up for a late load.
+constexpr int64_t kSumsInFlight = 9;
 
 /// The sums, one row of the column operand, and two for a broadcast and a product.
 int64_t rowsThatFit(const Target& target, int64_t vectors) {

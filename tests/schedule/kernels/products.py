@@ -61,3 +61,9 @@ def attention(q: f32[2, 29, 9], k: f32[2, 139, 9], v: f32[2, 139, 19]):
 
 def any_size(a: f32["m", "n"], b: f32["n", 43]):
     return a @ b
+
+
+def extreme_divisors(x: f32[6, 40], w: f32[40, 17]):
+    """Each row is scaled and divided again, by numbers whose reciprocals overflow or lose bits."""
+    d = np.array([1e-39, 2e-38, 1, -3, 5e37, 3e38], dtype=np.float32)[:, None]
+    return (np.clip(x, -1, 1) * d / d) @ w

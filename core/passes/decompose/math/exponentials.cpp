@@ -47,7 +47,8 @@ Exponential exponential(const Reals& w, Node high, Node low) {
 /// equal ones save more instructions than the wider r costs.
 Node exp(const Reals& w, Node x) {
   const std::vector<double> ln2Pieces = w.piecesForExponent(kLn2, 2);
-  const Node clamped = clamp(x, lowestExpArgument(w), highestExpArgument(w));
+  // There the bits of 2^n are those of 0, so a masked score of -inf does not meet a slow underflow.
+  const Node clamped = clamp(x, -2 * ln2 * w.bias(), highestExpArgument(w));
   const Whole n = w.nearestExponent(clamped, 1 / (2 * ln2));
   const Node r = w.mulAdd(n.value, -2 * ln2Pieces[1], w.mulAdd(n.value, -2 * ln2Pieces[0], clamped));
   return w.scaled(w.mulAdd(polynomial<kExpSlope>(w, r), r, 1), w.powerOfTwo(n), w.powerOfTwo(n));
