@@ -12,6 +12,7 @@
 #include "passes/pairs.h"
 #include "passes/passes.h"
 #include "passes/reductions.h"
+#include "passes/scans.h"
 #include "passes/warps.h"
 
 namespace ks {
@@ -154,6 +155,7 @@ std::vector<Rule> accumulateRules() {
   };
   rules.append_range(warpReductionRules());
   rules.append_range(pairRules());
+  rules.append_range(scanRules());
   return rules;
 }
 
@@ -161,8 +163,13 @@ Result<> accumulate(Rewriter& rewriter) {
   RuleSet rules = rewriter.rulesOf({"accumulate"});
   rules.push_back(&rewriter.rule("pick_item"));
   // Looking for running values means walking the body of every loop.
-  if (!std::ranges::contains(topologicalOrder(rewriter.root()), Op::Scan, &Node::op))
+  if (std::ranges::contains(topologicalOrder(rewriter.root()), Op::Scan, &Node::op)) {
+    KS_TRY(vectorizeScans(rewriter));
+  } else {
     std::erase(rules, &rewriter.rule("accumulate_scan"));
+    std::erase(rules, &rewriter.rule("accumulate_scan_across"));
+  }
+  for (const Rule* rule : rewriter.rulesNamed({"trim_scan", "vectorize_scan"})) std::erase(rules, rule);
   return rewriter.sweep(rules);
 }
 

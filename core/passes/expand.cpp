@@ -129,6 +129,7 @@ bool resistsLanes(Node node, Node range) {
   switch (node.op()) {
     case Op::End:
     case Op::Contract:
+    case Op::Prefetch:
     case Op::Wait:
     case Op::Barrier: return true;
     case Op::Range: return node != range;

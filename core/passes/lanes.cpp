@@ -49,6 +49,8 @@ std::vector<Node> accessesByLane(Node access) {
   return parts;
 }
 
+bool isRowShift(Node atom) { return atom.is(Op::Mod) && atom.bounds().within({0, kMaxLanes - 1}); }
+
 Node withFreshName(Node node) {
   Graph& graph = node.graph();
   return graph.make(node.op(), node.dtype(), node.sources(),

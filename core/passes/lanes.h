@@ -22,6 +22,9 @@ DType movedBy(Node access);
 /// A scalar access for each lane of a vector access.
 std::vector<Node> accessesByLane(Node access);
 
+/// Whether an atom of an index is a remainder as small as that by which `align` shifts a row.
+bool isRowShift(Node atom);
+
 /// A further node like one whose name is its identity.
 Node withFreshName(Node node);
 

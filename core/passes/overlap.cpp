@@ -12,6 +12,7 @@
 #include "ir/bind.h"
 #include "ir/build.h"
 #include "ir/nest.h"
+#include "passes/cache_hints.h"
 #include "passes/passes.h"
 
 namespace ks {
@@ -244,7 +245,7 @@ Rewrite doubleBuffer(Node kernel, const Settings& settings) {
 }  // namespace
 
 std::vector<Rule> overlapRules() {
-  return {
+  std::vector<Rule> rules{
       {"share_barriers",
        "Tiles that are filled in the same loop wait at the same barrier.",
        {Op::Kernel},
@@ -253,11 +254,17 @@ std::vector<Rule> overlapRules() {
        "The next tiles are on their way into a second buffer while these are used.",
        {Op::Kernel},
        doubleBuffer},
+      streamStoresRule(),
   };
+  rules.append_range(prefetchRules());
+  return rules;
 }
 
 Result<> overlap(Rewriter& rewriter) {
-  return rewriter.target().isGpu() ? rewriter.sweep(rewriter.rulesOf({"overlap"})) : Result<>();
+  if (rewriter.target().isGpu()) return rewriter.sweep(rewriter.rulesOf({"overlap"}));
+  streamStores(rewriter);
+  addPrefetches(rewriter);
+  return {};
 }
 
 }  // namespace ks

@@ -8,6 +8,7 @@
 #include "ir/bind.h"
 #include "ir/build.h"
 #include "ir/combiners.h"
+#include "passes/lanes.h"
 #include "passes/reductions.h"
 #include "schedule/cost.h"
 
@@ -66,7 +67,7 @@ class Interior {
   bool narrowTo(const Affine& excess) {
     const int64_t stride = excess.stride(loop_).value_or(0);
     const Affine others = excess - Affine(loop_) * stride;
-    const Affine lanes = others.only(isLaneRange);
+    const Affine lanes = others.only([](Node atom) { return isLaneRange(atom) || isRowShift(atom); });
     const Affine rest = others - lanes + lanes.bounds().hi;
     const auto isSteady = [&](const Affine::Term& term) {
       if (term.atom.openRanges().empty()) return true;
@@ -136,7 +137,12 @@ Node joinEffects(Node end, std::span<const Part> parts, Nodes otherLoops) {
       const std::string name = effects.empty() ? std::string(lanes.name()) : graph.freshName(lanes.name());
       renamed[lanes] = loops.emplace_back(graph.range(name, lanes[0], lanes.axisKind()));
     }
-    const Node own = bindRanges(body, renamed);
+    Replacements inner;
+    for (const Node reduce : effects.empty() ? std::vector<Node>() : dependents(body, range)) {
+      for (const Node copies : reduce.loops())
+        inner[copies] = graph.range(graph.freshName(copies.name()), copies[0], copies.axisKind());
+    }
+    const Node own = bindRanges(inner.empty() ? body : substitute(body, inner), renamed);
     Replacements later;
     for (const Node store : effects.empty() ? std::vector<Node>() : dependents(own, range)) {
       if (!store.is(Op::Store)) continue;
@@ -151,7 +157,16 @@ Node joinEffects(Node end, std::span<const Part> parts, Nodes otherLoops) {
   return outer.empty() ? all : graph.copy(end, joined({all}, outer));
 }
 
-/// Whether a body is loads, arithmetic and stores that can be copied, and never reads what it writes.
+/// Whether each iteration reads back only elements of its own.
+bool updatesInPlace(Node store, Node load, Node loop) {
+  if (store[1] != load[1] || store[1].dtype() != kIndex) return false;
+  const Affine offset = store[1];
+  const Bounds lanes = offset.only(isLaneRange).bounds();
+  return offset.stride(loop).value_or(0) > lanes.hi - lanes.lo;
+}
+
+/// Whether a body is loads, arithmetic and stores that can be copied, and no iteration reads what another
+/// writes.
 bool isStraight(Node closer, Node loop) {
   const auto isInside = [&](Node node) {
     return std::ranges::any_of(closer.loops(), [&](Node range) {
@@ -162,12 +177,18 @@ bool isStraight(Node closer, Node loop) {
   return std::ranges::all_of(nodes, [&](Node node) {
     if (node.is(Op::Store)) {
       return node.dependsOn(loop) && std::ranges::none_of(nodes, [&](Node other) {
-               return other.is(Op::Load) && memoryOf(other[0]) == memoryOf(node[0]);
+               return other.is(Op::Load) && memoryOf(other[0]) == memoryOf(node[0]) &&
+                      !updatesInPlace(node, other, loop);
              });
     }
     if (node.is(Op::Group))
       return std::ranges::all_of(node.sources(), [&](Node effect) { return effect.dependsOn(loop); });
     if (node.is(Op::Range)) return std::ranges::contains(closer.loops(), node);
+    if (node.is(Op::Reduce)) {
+      return closer.is(Op::End) && node.dependsOn(loop) && std::ranges::all_of(node.loops(), [](Node range) {
+               return range.axisKind() == AxisKind::Unroll;
+             });
+    }
     return isElementwise(node.op()) || node.is(Op::Load) || node.is(Op::Tuple);
   });
 }

@@ -22,7 +22,7 @@ constexpr auto kPipeline = std::to_array<Pass>({
     {"expand", "Turn vector axes into vectors and unroll axes into copies", expand, expandRules},
     {"accumulate", "Turn reductions and branches into loops over registers", accumulate, accumulateRules},
     {"devectorize", "Keep the vectors that the target has, and take the others apart", devectorize, devectorizeRules},
-    {"overlap", "Share barriers, and fetch a GPU's next tile while it works on this one", overlap, overlapRules},
+    {"overlap", "Fetch the next tile or row while working on this one, and stream large results", overlap, overlapRules},
     {"decompose", "Spell out the ops that the target lacks", decompose, decomposeRules},
     {"lower_index", "Give index arithmetic 32 bits where that is enough, else 64", lowerIndex, lowerIndexRules},
     {"linearize", "Put each kernel's nodes in one order", linearize, nullptr},

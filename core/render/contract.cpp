@@ -161,6 +161,7 @@ std::optional<Obstacle> obstacle(const LinearKernel& kernel, Node node, const Ta
     case Op::Pick:
     case Op::Scan: return Obstacle{"it has no accumulator yet", "accumulate"};
     case Op::End:
+    case Op::Prefetch:
     case Op::Splat:
     case Op::Ramp:
     case Op::Vectorize:

@@ -27,6 +27,8 @@ constexpr auto kVerbs = std::to_array<VerbInfo>({
   {Verb::Merge, "merge", "merge AXIS AXIS...", "Makes one loop of several, the first outermost."},
   {Verb::Reorder, "reorder", "reorder AXIS AXIS...", "Puts loops in this order, the first outermost."},
   {Verb::Pad, "pad", "pad AXIS COUNT", "Rounds an extent up to a multiple, and gates the extra iterations."},
+  {Verb::Align, "align", "align AXIS COUNT",
+   "Starts each row early, at a multiple of COUNT elements in the value's memory, and gates the extra iterations."},
   {Verb::Loop, "loop", "loop AXIS", "Runs the iterations one after another."},
   {Verb::Unroll, "unroll", "unroll AXIS [COUNT]", "Runs the iterations, or COUNT at a time, as copies."},
   {Verb::Vector, "vector", "vector AXIS [COUNT]", "Runs the iterations, or COUNT at a time, as a vector's lanes."},

@@ -12,7 +12,7 @@ namespace ks {
 // clang-format off
 enum class Verb : uint8_t {
   Inline, Cut, Stage, Pack, Layout, Skew, Factor, Carry,
-  Split, Merge, Reorder, Pad,
+  Split, Merge, Reorder, Pad, Align,
   Loop, Unroll, Vector, Thread, Grid, Block, Warp,
 };
 // clang-format on

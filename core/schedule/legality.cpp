@@ -111,6 +111,26 @@ Result<> checkShared(Node stage, const Target& target) {
   return {};
 }
 
+/// A CPU can keep a total in memory for each iteration of the loops inside a running value's axis.
+Result<> checkScan(Node scan, const Survey& survey, const Target& target) {
+  constexpr double kMostTotals = 1 << 20;
+  const LoopNest& nest = survey.nest();
+  const Node along = scan[1];
+  if (!along.is(Op::Range) || along.axisKind() != AxisKind::Loop)
+    return fail("a running value needs its axis whole, as a plain loop");
+  double totals = 1;
+  for (Node inner = nest.loopOf(scan); inner != along; inner = nest.parent(inner)) {
+    const bool isOwn = inner && nest.closer(inner) == nest.closer(along) && nest.closer(inner).is(Op::Stage);
+    if (target.isGpu() || !isOwn || !inner[0].is(Op::Const) || inner.dtype() != kIndex)
+      return fail("a running value needs its axis whole, as its innermost plain loop",
+                  "on a CPU, loops of a constant extent may be inside it");
+    totals *= static_cast<double>(inner[0].integer());
+  }
+  if (totals <= kMostTotals) return {};
+  return fail(fmt::format("the loops inside {} would need more than 2^20 running totals", along.name()),
+              "split one, and put its outer part outside");
+}
+
 Result<> checkNode(Node node, const Survey& survey, const Target& target) {
   // Parallel loops that are written out are no action's doing. They are fitted to the target after `fuse`.
   const bool isWrittenOut =
@@ -120,9 +140,7 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
     if (isParallel(node.loops()[i].axisKind())) KS_TRY(checkParallelLoop(node, i));
   }
   if (node.is(Op::Stage) && node.space() == Space::Shared) KS_TRY(checkShared(node, target));
-  if (node.is(Op::Scan) && (survey.nest().loopOf(node) != node[1] || node[1].axisKind() != AxisKind::Loop)) {
-    return fail("a running value needs its axis whole, as its innermost plain loop");
-  }
+  if (node.is(Op::Scan)) KS_TRY(checkScan(node, survey, target));
   if (node.is(Op::Shuffle) && (!node[2].is(Op::Range) || node[2].axisKind() != AxisKind::Warp))
     return fail("a shuffle needs its warp axis whole");
   if (node.is(Op::Stage) && node.space() == Space::Register) {

@@ -58,6 +58,15 @@ class LoopEdit {
     }
   }
 
+  /// The same for a value that may also be negative.
+  void replaceShifted(Node range, Node loop, const Affine& value) {
+    replace(range, {loop}, value);
+    const Node counter = values_[range];
+    if (provesAtMost(0, value)) return;
+    const Node started = apply(Op::Lt, {range.graph().index(-1), counter});
+    condition_ = condition_ ? apply(Op::And, {started, condition_}) : started;
+  }
+
   /// The same for a value that is known to stay within the range.
   void replaceExactly(Node range, Node value) { values_[range] = value; }
 
@@ -104,6 +113,21 @@ std::string split(const Survey& survey, LoopEdit& edit, Node range, const Action
   const Node inner = range.graph().range(innerName, range.graph().index(action.count), kind);
   edit.replace(range, {outer, inner}, Affine(outer) * action.count + inner);
   return innerName;
+}
+
+/// Each row is shifted by as much as its start lies beyond a multiple of `count`.
+Result<> align(LoopEdit& edit, Node stage, Node range, int64_t count) {
+  if (!stage.is(Op::Stage) || range.axisKind() != AxisKind::Loop)
+    return fail(fmt::format("{} is not a plain loop of a value", range.name()));
+  const Affine offset = flatOffset(stage.shape(), StageParts(stage).at.sources());
+  if (offset.stride(range) != 1) {
+    return fail(fmt::format("{} does not run along the memory of {}", range.name(), stage.name()),
+                "align a value's last axis, before it is split");
+  }
+  const Affine shift = remainder(offset - range, count);
+  const Node longer = withExtent(range, Affine(range[0]) + shift.bounds().hi);
+  edit.replaceShifted(range, longer, Affine(longer) - shift);
+  return {};
 }
 
 void merge(LoopEdit& edit, Nodes ranges) {
@@ -175,6 +199,8 @@ Result<Change> changeLoops(const Survey& survey, const Action& action) {
   } else if (action.verb == Verb::Pad) {
     const Node padded = withExtent(range, ceilDivide(range[0], action.count) * action.count);
     edit.replace(range, {padded}, padded);
+  } else if (action.verb == Verb::Align) {
+    KS_TRY(align(edit, change.before, range, action.count));
   } else if (action.count > 0) {
     change.made = split(survey, edit, range, action);
   } else {

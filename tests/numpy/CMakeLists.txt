@@ -23,6 +23,7 @@ python_test("the language as it is read" against_numpy.py ${CMAKE_CURRENT_SOURCE
 python_test("every dtype meets every other" promotion.py)
 if(KERNELSCOPE_LLVM)
   python_test("small kernels on cpu" against_numpy.py ${small} --device cpu)
+  python_test("large kernels on cpu" against_numpy.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/large.py --device cpu)
   python_test("benchmark kernels on cpu" against_numpy.py ${speed} --device cpu)
 endif()
 

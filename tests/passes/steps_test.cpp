@@ -39,8 +39,9 @@ std::vector<Program> handWrittenGraphs() {
 /// One kernel for one target, with its inputs and the right answer.
 class Subject {
  public:
-  Subject(Program program, std::string_view target) : start_(std::move(program)) {
-    start_.settings.target = must(findTarget(target));
+  Subject(Program program, std::string_view target) : Subject(std::move(program), must(findTarget(target))) {}
+  Subject(Program program, const Target& target) : start_(std::move(program)) {
+    start_.settings.target = target;
     start_.sizes = {{"m", 5}, {"n", 19}};
     arguments_ = must(makeArguments(start_));
     start_.sizes.clear();  // The lowering must not know them.
@@ -123,6 +124,20 @@ TEST_CASE("every step is right, and the text after every pass reads back", "[ste
         Subject(must(readKernel(kernelFile(), {kernel})), target).checkEveryPass();
       }
     }
+  }
+}
+
+TEST_CASE("every step is right where the data outgrows the caches", "[steps]") {
+  const SourceFile file{"outgrown.py", R"(
+def aligned(x: f64[3, 259]): return x - x.max(axis=1, keepdims=True)
+def along(x: f32[2, 37]): return x.cumsum(axis=1)
+def across(x: f64[3, 67]): return x.cumsum(axis=0)
+)"};
+  Target target = must(findTarget("x86-64-v3"));
+  target.l2Bytes = target.l3Bytes = 2048;
+  target.cores = 1;
+  for (const std::string& kernel : kernelNames(file)) {
+    DYNAMIC_SECTION(kernel) { Subject(must(readKernel(file, {kernel})), target).checkEveryPass(); }
   }
 }
 

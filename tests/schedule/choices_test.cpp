@@ -27,6 +27,7 @@ Target crampedTarget(fuzz::Dice& dice) {
   target.vectorRegisters = 16 << dice.below(2);
   target.l1Bytes = 1024 << dice.below(3);
   target.l2Bytes = target.l1Bytes << (1 + dice.below(4));
+  target.l3Bytes = 2 * target.l2Bytes;
   target.cores = 1 + dice.below(4);
   return target;
 }
@@ -49,10 +50,11 @@ std::string scheduleByChance(fuzz::Dice& dice, const Program& fused, int changes
   }
 }
 
-TEST_CASE("every form of contraction is right, whatever is chosen for it") {
+/// Runs each kernel of a file with several schedules, which must use all of these rules between them.
+void checkChoices(const std::string& path, std::initializer_list<const char*> expectedRules) {
   const char* wanted = std::getenv("KERNELSCOPE_SCHEDULES");
   const int each = wanted != nullptr ? std::stoi(wanted) : 4;
-  const SourceFile file = must(readFile("tests/schedule/kernels/products.py"));
+  const SourceFile file = must(readFile(path));
   const auto device = must(openDevice(must(probeDevice("cpu")).available ? "cpu" : "interp"));
   std::set<std::string> rules;
   unsigned seed = 0;
@@ -78,8 +80,21 @@ TEST_CASE("every form of contraction is right, whatever is chosen for it") {
         REQUIRE_THAT(compare(outputs, reference).message, Catch::Matchers::Equals(""));
     }
   }
-  for (const char* rule : {"layout", "accumulate_in_place", "divide_once", "peel_edges", "trim_padding"})
+  for (const char* rule : expectedRules) {
+    INFO(rule);
     CHECK(rules.contains(rule));
+  }
+}
+
+TEST_CASE("every form of contraction is right, whatever is chosen for it") {
+  checkChoices("tests/schedule/kernels/products.py",
+               {"layout", "accumulate_in_place", "divide_once", "peel_edges", "trim_padding"});
+}
+
+TEST_CASE("every kernel that is bound by memory is right, whatever is chosen for it") {
+  checkChoices("tests/schedule/kernels/streams.py",
+               {"align", "skew", "stream_stores", "prefetch_ahead", "prefetch_next_rows", "trim_scan",
+                "vectorize_scan", "accumulate_scan_across", "accumulate_in_place"});
 }
 
 }  // namespace

@@ -9,8 +9,8 @@
 
 namespace ks {
 
-/// Zeros, aligned to 64 bytes. The bytes end as near the rear guard as that allows, so that an overrun
-/// faults; large memories give up to 70 KiB of that away to lie differently in the caches.
+/// Zeros, aligned to 64 bytes. The bytes end about 256 before the rear guard, so that most overruns
+/// fault; large memories give up to 70 KiB more away to lie differently in the caches.
 class GuardedMemory {
  public:
   /// Large memories that are used together should differ in `colour`.

@@ -95,6 +95,9 @@ Value renderVectorOp(Function& function, Node node);
 DType storageType(DType dtype);
 Value renderLoad(Function& function, Node load);
 void renderStore(Function& function, Node store);
+void renderPrefetch(Function& function, Node prefetch);
+/// Makes this thread's streaming stores visible to the others, as ordinary ones are by themselves.
+void renderStoreFence(Function& function);
 /// An `atomic` or a `compare_swap`.
 Value renderAtomic(Function& function, Node atomic);
 

@@ -34,6 +34,8 @@ class KernelRenderer {
     for (const Node registers : kernel_.registers) allocate(registers);
     for (const Node node : kernel_.order) instruction(node);
     writer().attributeTo(kernel_.kernel);
+    const auto streams = [](Node node) { return node.is(Op::Store) && node.caching() == Caching::Stream; };
+    if (std::ranges::any_of(kernel_.order, streams)) renderStoreFence(function_);
     writer().line("  ret void\n}}");
     globals_.append(writer());
     return std::move(globals_);
@@ -98,6 +100,9 @@ class KernelRenderer {
     } else if (node.is(Op::Store)) {
       function_.begin(node, "store");
       renderStore(function_, node);
+    } else if (node.is(Op::Prefetch)) {
+      function_.begin(node, "prefetch");
+      renderPrefetch(function_, node);
     } else if (node.is(Op::Load)) {
       function_.begin(node, memoryName(node[0]));
       function_.define(node, renderLoad(function_, node));

@@ -1,5 +1,8 @@
 /// Loads, stores and atomics. A closed gate keeps them away from memory: by a branch, or by a mask.
 
+#include <algorithm>
+#include <bit>
+
 #include "ir/build.h"
 #include "render/llvm/function.h"
 
@@ -15,6 +18,38 @@ std::string_view operationOf(Node atomic) {
     case Update::Exchange: return "xchg";
     default: return wordsOf(NumberKind::Update)[atomic.integer()];
   }
+}
+
+/// How many of an offset's low bits are 0, whatever the counters are.
+int lowZeros(Node offset) {
+  constexpr int kAll = 64;
+  const auto isRingOp = [](Node node) {
+    const bool resizes = node.is(Op::Cast) && node.dtype().isInteger() && node[0].dtype().isInteger();
+    return resizes || node.is(Op::Const) || (node.op() >= Op::Add && node.op() <= Op::Mul);
+  };
+  NodeMap<int> zeros;
+  for (const Node node : topologicalOrder(offset, isRingOp)) {
+    if (node.is(Op::Const)) {
+      zeros[node] = std::countr_zero(static_cast<uint64_t>(node.integer()));
+      continue;
+    }
+    const int first = zeros.get(node[0]);
+    const int last = zeros.get(node.sources().back());
+    zeros[node] = node.is(Op::Mul) ? std::min(first + last, kAll) : std::min(first, last);
+  }
+  return zeros.get(offset);
+}
+
+/// Without `inBounds`, it may lie outside its memory.
+std::string addressOf(Function& function, Node access, bool inBounds) {
+  Value offset = function[access[1]];
+  if (offset.dtype.isUnsigned() && offset.dtype.bits() < 64) {
+    offset = function.convert("offset", "zext", offset, Scalar::I64);
+  }
+  return function
+      .emit("at", kVoid, "getelementptr {}{}, ptr {}, {}", inBounds ? "inbounds " : "",
+            typeName(storageType(access[0].dtype())), function[access[0]].text, offset)
+      .text;
 }
 
 /// One access, in the ways that it can be written.
@@ -120,15 +155,13 @@ class Access {
   }
 
   /// The first lane of a masked access may lie outside its memory.
-  std::string address(bool inBounds) {
-    Value offset = function_[node_[1]];
-    if (offset.dtype.isUnsigned() && offset.dtype.bits() < 64) {
-      offset = function_.convert("offset", "zext", offset, Scalar::I64);
-    }
-    return function_
-        .emit("at", kVoid, "getelementptr {}{}, ptr {}, {}", inBounds ? "inbounds " : "",
-              typeName(stored_.element()), function_[node_[0]].text, offset)
-        .text;
+  std::string address(bool inBounds) { return addressOf(function_, node_, inBounds); }
+
+  /// A streaming store faults unless it is aligned to its size. Every memory starts on a cache line.
+  [[nodiscard]] bool streams() const {
+    const auto lanes = static_cast<unsigned>(stored_.lanes);
+    return node_.caching() == Caching::Stream && std::has_single_bit(lanes) &&
+           lowZeros(node_[1]) >= std::countr_zero(lanes);
   }
 
   Value read(std::string_view role) {
@@ -137,6 +170,11 @@ class Access {
   }
 
   void write(const Value& value) {
+    if (streams()) {
+      function_.writer().line("  store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", value, address(true),
+                              std::min<int64_t>(int64_t{stored_.bytes()} * stored_.lanes, kLineBytes));
+      return;
+    }
     function_.writer().line("  store {}, ptr {}, align {}", value, address(true), stored_.bytes());
   }
 
@@ -172,6 +210,19 @@ Value renderLoad(Function& function, Node load) {
 }
 
 Value renderAtomic(Function& function, Node atomic) { return Access(function, atomic).atomic(); }
+
+void renderPrefetch(Function& function, Node prefetch) {
+  // The numbers say: to be read, into every cache, and data.
+  function.declare("void @llvm.prefetch.p0(ptr, i32, i32, i32)");
+  function.writer().line("  call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)",
+                         addressOf(function, prefetch, false));
+}
+
+void renderStoreFence(Function& function) {
+  if (function.target().family != Family::X86) return;  // Arm's are ordered as its other stores are.
+  function.declare("void @llvm.x86.sse.sfence()");
+  function.writer().line("  call void @llvm.x86.sse.sfence()");
+}
 
 void renderStore(Function& function, Node store) {
   const Value value = function[store[2]];

@@ -58,8 +58,32 @@ Value column(Function& function, Node node) {
   return rows[0];
 }
 
-/// LLVM turns these insertions into a shuffle if the lanes come from one or two vectors.
+/// One shuffle, if the lanes come from two vectors of one type, or from one and a constant.
+std::optional<Value> shuffleLanes(Function& function, Node node) {
+  const Nodes parts = node.sources();
+  const auto first = std::ranges::find(parts, Op::Gep, &Node::op);
+  if (first == parts.end()) return std::nullopt;
+  const Node left = (*first)[0];
+  Node right;
+  std::vector<int> lanes;
+  for (const Node part : parts) {
+    if (!part.is(Op::Gep) && !part.is(Op::Const)) return std::nullopt;
+    const Node from = part.is(Op::Gep) ? part[0] : part;
+    if (from != left && !right) right = from;
+    if ((from != left && from != right) || (part.is(Op::Gep) && from.dtype() != left.dtype()))
+      return std::nullopt;
+    // A constant stays in its place, where a blend can put it.
+    const int position = part.is(Op::Gep) ? static_cast<int>(part.integer())
+                                          : static_cast<int>(lanes.size()) % left.dtype().lanes;
+    lanes.push_back(position + (from == left ? 0 : left.dtype().lanes));
+  }
+  Value other{left.dtype(), right ? function[right].text : "poison"};
+  if (right && !right.dtype().isVector()) other.text = fmt::format("splat ({})", function[right]);
+  return function.shuffle("", function[left], other, lanes);
+}
+
 Value insertLanes(Function& function, Node node) {
+  if (const std::optional<Value> shuffled = shuffleLanes(function, node)) return *shuffled;
   Value vector{node.dtype(), "poison"};
   for (size_t lane = 0; lane < node.size(); ++lane) {
     vector = function.emit(lane + 1 == node.size() ? "" : "lane", node.dtype(),

@@ -120,6 +120,7 @@ class KernelRenderer {
         break;
       case Op::Raw: values_.set(node, {rawCode(builder_, node, sourcesOf(node))}); break;
       case Op::CopyAsync: memories_.copyAsync(node); break;
+      case Op::Prefetch: break;  // A GPU hides the wait behind other warps.
       case Op::Wait: waitForCopies(); break;
       case Op::Barrier:
         builder_.barrier();

@@ -89,7 +89,8 @@ class KernelWriter {
       case Op::Load: values_[node] = load(node); break;
       case Op::Store: store(node); break;
       case Op::Barrier: barrier(); break;
-      case Op::Wait: break;  // No copy is asynchronous here.
+      case Op::Prefetch:
+      case Op::Wait: break;  // Nothing is fetched ahead here.
       case Op::Gep:
         values_[node] = flavour_.vectors().lane(valueOf(node[0]), static_cast<int>(node.integer()));
         break;

@@ -1,5 +1,7 @@
 /// The default CPU schedule for a value that reads each of its operands about once: elementwise
-/// maps, reductions, stencils, transposes and running sums.
+/// maps, reductions and stencils.
+
+#include "schedule/cpu/stream.h"
 
 #include <algorithm>
 
@@ -7,38 +9,51 @@
 #include "ir/build.h"
 #include "schedule/access.h"
 #include "schedule/cost.h"
-#include "schedule/cpu/loops.h"
+#include "schedule/cpu/caches.h"
 
 namespace ks {
 namespace {
 
 /// Independent sums, which hide the latency of an addition.
 constexpr int64_t kAccumulators = 4;
-/// The terms of one partial result, when a long reduction is shared among cores.
-constexpr int64_t kTermsPerTask = 16384;
+/// A core reads main memory faster in several streams than in one.
+constexpr int64_t kRowsAtOnce = 4;
 /// The rows that are computed together for a stencil, whose tiles overlap, or for a contraction.
 constexpr int64_t kRowsPerTile = 24;
+/// A stencil's tile has at least this many rows for each that it shares with the next.
+constexpr int64_t kRowsPerOverlap = 6;
 constexpr int64_t kVectorsPerChunk = 128;
-constexpr int64_t kTransposedTile = 64;
+
+/// Whether a reduction has another inside its loops. One that it only reads is done before it starts.
+bool hasInnerLoops(Node reduce) {
+  return std::ranges::any_of(bodyOf(reduce, Op::Reduce), [&](Node inner) {
+    return std::ranges::any_of(reduce.loops(), [&](Node loop) { return inner.dependsOn(loop); });
+  });
+}
 
 class StreamPlanner {
  public:
   StreamPlanner(Plan& plan, const Job& job) : plan_(plan), job_(job), lanes_(vectorLanes(plan, stage())) {}
 
   Arrangement arrange() {
-    if (!bodyOf(stage(), Op::Scan).empty()) return arrangeScan();
+    if (auto scan = arrangeScan(plan_, job_)) return *scan;
     mergeContiguousLoops(plan_, job_.value);
+    if (auto transpose = arrangeTranspose(plan_, job_)) return *transpose;
     const bool alongReductions = readsAlongReductions();
+    if (auto columns = alongReductions ? std::nullopt : arrangeColumnSums(plan_, job_)) return *columns;
     if (job_.isKernel() && job_.shared && shareLongReductions(alongReductions)) return result_;
 
     Names loops = namesOf(stage().loops());
     if (alongReductions) {
-      const int64_t rows = rowsShareOperand() ? kAccumulators : 1;
+      const int64_t rows = rowsAtOnce();
       for (const std::string& axis : firstAxesOfReductions(stage()))
         vectorizeReduction(axis, rows > 1 ? 2 : kAccumulators);
-      if (rows > 1) unroll(loops.back(), rows);
+      if (rows > 1) unroll(plan_, loops.back(), rows);
+    } else if (!loops.empty() && bodyOf(stage(), Op::Reduce).empty()) {
+      vectorizeMap(plan_, job_, loops.back(), lanes_);
     } else if (!loops.empty()) {
-      vectorizeResult(loops);
+      vectorize(plan_, loops.back(), lanes_);
+      unroll(plan_, loops.back(), kAccumulators);
     }
     if (job_.isKernel() && !loops.empty()) chooseTasks(loops, !alongReductions);
     return result_;
@@ -53,25 +68,29 @@ class StreamPlanner {
     if (reduces.empty()) return false;
     const Node reduce = reduces.back();
     const Node terms = reduce.loops().back();
-    if (!bodyOf(reduce, Op::Reduce).empty()) return false;  // Nested vectors do not exist.
+    if (hasInnerLoops(reduce)) return false;  // Nested vectors do not exist.
     if (stage().loops().empty()) return true;
     const Node results = stage().loops().back();
     return typical(terms[0]) >= lanes_ && (contiguity(reduce, terms) > contiguity(reduce, results) ||
                                            (contiguity(reduce, terms) > 0 && typical(results[0]) < lanes_));
   }
 
-  /// Whether neighbouring rows read the same terms, like the vector in a matrix-vector product. Rows that
-  /// are computed together load those once, and keep more streams from memory going.
-  [[nodiscard]] bool rowsShareOperand() const {
+  /// Rows that are computed together keep more streams from memory going. They also load only once the terms
+  /// that they share, like the vector in a matrix-vector product.
+  int64_t rowsAtOnce() {
     const std::vector<Node> reduces = bodyOf(stage(), Op::Reduce);
     if (!job_.isKernel() || stage().loops().empty() || reduces.size() != 1 ||
         !unplacedProducers(stage()).empty())
-      return false;
+      return 1;
     const Node rows = stage().loops().back();
-    return typical(rows[0]) >= kAccumulators * wantedTasks(plan_) &&
-           std::ranges::any_of(bodyOf(reduces[0], Op::Index), [&](Node read) {
-             return read.dependsOn(reduces[0].loops().back()) && !read.dependsOn(rows);
-           });
+    if (typical(rows[0]) < kRowsAtOnce * wantedTasks(plan_)) return 1;
+    const bool shareTerms = std::ranges::any_of(bodyOf(reduces[0], Op::Index), [&](Node read) {
+      return read.dependsOn(reduces[0].loops().back()) && !read.dependsOn(rows);
+    });
+    const bool areStreams =
+        outgrowsCores(trafficOf(plan_, job_), plan_.target()) &&
+        iterations(reduces[0].loops()) * static_cast<double>(2 * widestBytes(reduces[0])) >= kPageBytes;
+    return shareTerms || areStreams ? plan_.choose(job_.value + " rows", kRowsAtOnce, {6, 2, 1}) : 1;
   }
 
   /// With too few results to share, the cores share the terms. The partial results are a new value.
@@ -96,70 +115,47 @@ class StreamPlanner {
     return true;
   }
 
-  /// A short axis gets fewer lanes.
-  void vectorize(const std::string& axis) {
-    const auto longest = static_cast<uint64_t>(std::min(plan_.axis(axis)[0].bounds().hi, lanes_));
-    const auto lanes = static_cast<int64_t>(std::bit_ceil(longest));
-    if (lanes > 1) plan_.add({Verb::Vector, {axis}, lanes});
-  }
-
-  /// Up to `most` copies, if that pads the axis little.
-  void unroll(const std::string& axis, int64_t most) {
-    const int64_t vectors = extent(axis);
-    const int64_t copies = vectors >= 8 * most ? most : evenPiece(vectors, most);
-    if (copies > 1) plan_.add({Verb::Unroll, {axis}, copies});
-  }
-
   void vectorizeReduction(const std::string& firstAxis, int64_t accumulators) {
     const Node reduce = plan_.survey().nest().closer(plan_.axis(firstAxis));
-    if (!bodyOf(reduce, Op::Reduce).empty()) return;
+    if (hasInnerLoops(reduce)) return;
     const std::string axis(reduce.loops().back().name());
-    vectorize(axis);
-    unroll(axis, accumulators);
+    vectorize(plan_, axis, vectorLanes(plan_, reduce));
+    unroll(plan_, axis, accumulators);
   }
 
-  void vectorizeResult(const Names& loops) {
-    const Node across = bodyOf(stage(), Op::Reduce).empty() ? transposedAxis(stage(), lanes_) : Node();
-    std::vector<Node> crossing = bodyOf(stage(), Op::Index);
-    std::erase_if(crossing, [&](Node read) {
-      return !across || !read[0].is(Op::Param) || strideOf(read, across) != 1;
-    });
-    vectorize(loops.back());
-    if (!bodyOf(stage(), Op::Reduce).empty()) unroll(loops.back(), kAccumulators);
-    if (across) tileTranspose(std::string(across.name()), loops.back(), operandsOf(crossing));
-  }
-
-  /// A square of vectors is transposed by shuffles. The squares come from a copy of a larger tile, whose
-  /// rows do not fight over cache sets and have no ragged end.
-  void tileTranspose(const std::string& rows, const std::string& columns, const Names& inputs) {
-    plan_.add({Verb::Unroll, {rows}, lanes_});
-    const int64_t squares = kTransposedTile / lanes_;
-    const std::string innerColumns = plan_.add({Verb::Split, {columns}, evenPiece(extent(columns), squares)});
-    const std::string innerRows = plan_.add({Verb::Split, {rows}, evenPiece(extent(rows), squares)});
-    Names order = namesOf(realLoops(stage()));
-    order.erase(order.begin(), std::ranges::find(order, rows));
-    std::erase_if(order, [&](const std::string& axis) { return axis == innerRows || axis == innerColumns; });
-    order.insert(order.end(), {innerRows, innerColumns});
-    plan_.order(order);
-    for (const std::string& input : inputs) {
-      if (tileBytes(plan_, input, columns) >
-          static_cast<double>(4 * kTransposedTile * kTransposedTile * kF64.bytes()))
-        continue;
-      for (const std::string& tile :
-           plan_.addValues({.verb = Verb::Stage, .operands = {input}, .at = columns})) {
-        if (!plan_.value(tile).loops().empty())
-          vectorize(std::string(plan_.value(tile).loops().back().name()));
+  /// How many iterations of `rows` apart the reads of a producer are.
+  [[nodiscard]] int64_t overlapOf(Node producer, Node rows) const {
+    Bounds span{INT64_MAX, INT64_MIN};
+    for (const Node read : plan_.survey().readsOf(producer)) {
+      for (const Node index : read.sources().subspan(1)) {
+        if (index.dtype() != kIndex || Affine(index).stride(rows) != 1) continue;
+        const Bounds offset = (Affine(index) - rows).bounds();
+        span = {std::min(span.lo, offset.lo), std::max(span.hi, offset.hi)};
       }
     }
+    return span.lo < span.hi && span.within({-kRowsPerTile, kRowsPerTile}) ? span.hi - span.lo : 0;
   }
 
-  /// Whether a producer would be computed again, or badly, if it were staged one row at a time.
-  [[nodiscard]] bool wantsRowTiles() const {
-    return std::ranges::any_of(unplacedProducers(stage()), [&](Node producer) {
-      if (findContraction(producer)) return true;
-      const std::vector<Node> reads = plan_.survey().readsOf(producer);
-      return reads.size() > plan_.survey().readersOf(producer).size();
-    });
+  /// More than one if a producer would be computed again, or badly, one row at a time.
+  int64_t rowsPerTile(const std::string& axis) {
+    const Node rows = plan_.axis(axis);
+    const Node last = stage().shape().sources().back();
+    const int64_t rowBytes = std::min(typical(last), plan_.target().l2Bytes) * widestBytes(stage());
+    int64_t wanted = 1;
+    for (const Node producer : unplacedProducers(stage())) {
+      if (findContraction(producer)) return kRowsPerTile;
+      if (const int64_t overlap = overlapOf(producer, rows); overlap > 0) {
+        wanted = std::max({wanted, kRowsPerOverlap * overlap,
+                           std::min(kRowsPerTile, plan_.target().l2Bytes / 4 / rowBytes)});
+      } else if (plan_.survey().readsOf(producer).size() > plan_.survey().readersOf(producer).size()) {
+        wanted = std::max(wanted, kRowsPerTile);
+      }
+    }
+    // Each pass over a short row would wait for the one before. Those over different rows overlap.
+    if (wanted == 1 && last.is(Op::Const) && 4 * rowBytes < kPageBytes &&
+        outgrowsCores(trafficOf(plan_, job_), plan_.target()))
+      wanted = std::min(kPageBytes / rowBytes, extent(axis));
+    return wanted > 1 ? plan_.choose(axis + " rows", wanted, {2 * wanted, (wanted + 1) / 2}) : 1;
   }
 
   /// Producers are staged in the tasks, so these must be large enough to hold a useful piece of them.
@@ -176,33 +172,13 @@ class StreamPlanner {
       }
       return;
     }
-    if (hasProducers && wantsRowTiles()) {
-      plan_.add({Verb::Split, {loops[outer - 1]}, evenPiece(extent(loops[outer - 1]), kRowsPerTile)});
+    if (const int64_t rows = hasProducers ? rowsPerTile(loops[outer - 1]) : 1; rows > 1) {
+      plan_.add({Verb::Split, {loops[outer - 1]}, evenPiece(extent(loops[outer - 1]), rows)});
       result_.tasks.assign(loops.begin(), loops.begin() + static_cast<ptrdiff_t>(outer));
       return;
     }
     result_.tasks = outerLoopsForTasks(plan_, stage());
     if (hasProducers && result_.tasks.size() > outer) result_.tasks.resize(outer);
-  }
-
-  /// The running axis stays a plain loop, innermost. Its neighbours can be lanes and tasks.
-  Arrangement arrangeScan() {
-    const Node along = bodyOf(stage(), Op::Scan)[0][1];
-    const bool fewLines =
-        iterations(stage().loops()) < iterations({&along, 1}) * static_cast<double>(plan_.target().cores);
-    if (job_.isKernel() && job_.shared && fewLines && along[0].bounds().hi >= 4 * kTermsPerTask &&
-        canFactorScan(stage())) {
-      result_.added = plan_.addValues({Verb::Factor, {std::string(along.name())}, kTermsPerTask});
-    }
-    const std::vector<Node> scans = bodyOf(stage(), Op::Scan);
-    std::vector<Node> others(std::from_range, stage().loops());
-    for (const Node scan : scans) std::erase(others, scan[1]);
-    if (others.empty()) return result_;
-    const Names loops = namesOf(others);
-    if (others.back() == StageParts(stage()).at.sources().back()) vectorize(loops.back());
-    result_.tasks = outerLoopsForTasks(plan_, stage());
-    result_.tasks.resize(std::min(result_.tasks.size(), loops.size()));
-    return result_;
   }
 
   Plan& plan_;

@@ -166,14 +166,14 @@ TEST_CASE("closed gates touch no memory, also next to a guard page") {
   const int lanes = GENERATE(1, 8);
   for (const Target& target : runnableTargets()) {
     CAPTURE(dtype.name(), lanes, target.name);
-    // One page exactly has a guard at both ends. The accesses start before it and end far beyond.
-    const int64_t length = 4096 / dtype.bytes();
+    // With its margins this is one page, which has a guard at both ends. The accesses reach into both.
+    const int64_t length = (4096 - 2 * 256) / dtype.bytes();
     ProgramBuilder build(target);
     const Node x = build.input("x", dtype, length);
     const Node copy = build.buffer("copy", dtype, length);
     const Node padded = build.buffer("padded", dtype, 2 * length);
     const Node i = build.graph().range("i", build.i32(2 * length / lanes));
-    const Node at = (i * build.i32(lanes)) - build.i32(11);
+    const Node at = (i * build.i32(lanes)) - build.i32(256 / dtype.bytes() + 11);
     const Node each = lanes > 1 ? build.ramp(at, build.i32(1), lanes) : at;
     const Node gate = apply(Op::And, {apply(Op::Le, {splat(build.i32(0), lanes), each}),
                                       apply(Op::Lt, {each, splat(build.i32(length), lanes)})});
