@@ -21,9 +21,9 @@ constexpr int kMaxThreads = 1024;
 
 std::vector<DeviceKind> deviceKinds() {
   return {
-      {"cpu", "host"},
+      {.name = "cpu", .target = "host", .evicts = true},
       {"interp", "host", kSimulated},
-      {.name = "cuda", .target = "sm_80", .reportsTarget = true},
+      {.name = "cuda", .target = "sm_80", .reportsTarget = true, .evicts = true},
       {"ptx-sim", "sm_80", kSimulated, kCounts},
       {.name = "vulkan", .target = "vulkan", .reportsTarget = true},
       {.name = "opencl", .target = "opencl", .reportsTarget = true},
@@ -89,6 +89,11 @@ Result<std::string> translate(const Code& code, const Target& target, MachineFor
 }
 
 }  // namespace
+
+Result<double> Device::timeCold(const std::stop_token& /*stop*/) {
+  return fail(fmt::format("the device '{}' cannot empty its caches, so it has no cold timing", name()),
+              "leave out --cold; cpu and cuda have it");
+}
 
 Result<std::vector<Array>> Device::execute(const Program& program, const Code& code,
                                            const Arguments& arguments, const std::stop_token& stop) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/worker/counts.h"
+#include "device/worker/sides.h"
 #include "ir/program.h"
 #include "render/code.h"
 
@@ -27,6 +28,12 @@ struct DeviceOptions {
   int threads = 0;  ///< For `cpu`. 0 stands for one for each core.
   /// How long the worker may take over one request, such as one launch, before it counts as hung.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+};
+
+/// What `Device::share` does with inputs that the device holds already.
+enum class Inputs : uint8_t {
+  Send,
+  Keep,  ///< The caller promises that neither those arrays nor the device's copies have changed.
 };
 
 /// The calls go in the order compile, upload, then run, time and download as often as needed. Uploading
@@ -59,6 +66,15 @@ class Device {
   /// Launches every kernel once more and counts what it does, on a simulator that can. Otherwise empty.
   virtual Result<std::vector<KernelCounts>> count(const std::stop_token& /*stop*/) { return {}; }
   virtual Result<std::vector<Array>> download(const std::stop_token& stop) = 0;
+
+  /// The milliseconds of one run that finds none of its data in a cache, on a device that can promise that.
+  virtual Result<double> timeCold(const std::stop_token& stop);
+
+  /// The calls from now on are about the program of this side. At first it is side 0.
+  virtual void turnTo(size_t side) = 0;
+  /// `upload` for each side that has arguments. They use the same buffers wherever they can, so neither is
+  /// favoured by where its data lies, and each overwrites the other's outputs. A `compile` undoes this.
+  virtual Result<> share(BySide<const Arguments*> arguments, Inputs inputs, const std::stop_token& stop) = 0;
 
   /// Compile, upload, run and download.
   Result<std::vector<Array>> execute(const Program& program, const Code& code, const Arguments& arguments,

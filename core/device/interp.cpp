@@ -1,26 +1,20 @@
 #include "device/interp.h"
 
-#include <condition_variable>
-#include <thread>
-
 #include <fmt/format.h>
 
 #include "device/connection.h"
+#include "device/deadline.h"
 #include "eval/arguments.h"
 #include "eval/interpreter.h"
 
 namespace ks {
 namespace {
 
-/// Requests a stop when the time is up, unless it is destroyed first.
-std::jthread stopAfter(std::chrono::milliseconds timeout, std::stop_source& source) {
-  return std::jthread([timeout, &source](const std::stop_token& finished) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, finished, timeout, [] { return false; });
-    if (!finished.stop_requested()) source.request_stop();
-  });
-}
+struct Loaded {
+  std::optional<Program> program;
+  std::optional<Arguments> arguments;
+  std::optional<std::vector<Array>> outputs;
+};
 
 class InterpreterDevice final : public Device {
  public:
@@ -32,32 +26,34 @@ class InterpreterDevice final : public Device {
 
   Result<double> compile(const Program& program, const Code& /*code*/,
                          const std::stop_token& /*stop*/) override {
-    program_ = program;
-    arguments_.reset();
-    outputs_.reset();
+    sides_[side_] = {program};
     return 0.0;
   }
 
   Result<> upload(const Arguments& arguments, const std::stop_token& /*stop*/) override {
-    arguments_.reset();
-    outputs_.reset();
-    if (!program_) return deviceFailure("nothing has been compiled for the device");
-    KS_TRY(checkArguments(*program_, arguments));
-    arguments_ = arguments;
+    return give(sides_[side_], arguments);
+  }
+
+  void turnTo(size_t side) override { side_ = side; }
+
+  Result<> share(BySide<const Arguments*> arguments, Inputs /*inputs*/,
+                 const std::stop_token& /*stop*/) override {
+    for (size_t side = 0; side < kSides; ++side) {
+      if (arguments[side] != nullptr) KS_TRY(give(sides_[side], *arguments[side]));
+    }
     return {};
   }
 
   Result<> run(const std::stop_token& stop) override {
-    if (!program_ || !arguments_) return deviceFailure("no inputs have been uploaded to the device");
-    std::stop_source either;
-    const std::stop_callback cancel(stop, [&] { either.request_stop(); });
-    const std::jthread timer = stopAfter(timeout_, either);
-    Result<std::vector<Array>> outputs = interpret(*program_, *arguments_, {.stop = either.get_token()});
-    if (!outputs && either.stop_requested() && !stop.stop_requested()) {
-      return timedOut(fmt::format("interpreting '{}'", program_->name), timeout_);
+    auto& [program, arguments, kept] = sides_[side_];
+    if (!program || !arguments) return deviceFailure("no inputs have been uploaded to the device");
+    const Deadline deadline(std::chrono::steady_clock::now() + timeout_, stop);
+    Result<std::vector<Array>> outputs = interpret(*program, *arguments, {.stop = deadline.token()});
+    if (!outputs && deadline.hasStopped() && !stop.stop_requested()) {
+      return timedOut(fmt::format("interpreting '{}'", program->name), timeout_);
     }
     KS_TRY(outputs);
-    outputs_ = std::move(*outputs);
+    kept = std::move(*outputs);
     return {};
   }
 
@@ -68,15 +64,23 @@ class InterpreterDevice final : public Device {
   }
 
   Result<std::vector<Array>> download(const std::stop_token& /*stop*/) override {
-    if (!outputs_) return deviceFailure("nothing has run on the device");
-    return *outputs_;
+    if (!sides_[side_].outputs) return deviceFailure("nothing has run on the device");
+    return *sides_[side_].outputs;
   }
 
  private:
+  static Result<> give(Loaded& loaded, const Arguments& arguments) {
+    loaded.arguments.reset();
+    loaded.outputs.reset();
+    if (!loaded.program) return deviceFailure("nothing has been compiled for the device");
+    KS_TRY(checkArguments(*loaded.program, arguments));
+    loaded.arguments = arguments;
+    return {};
+  }
+
   std::chrono::milliseconds timeout_;
-  std::optional<Program> program_;
-  std::optional<Arguments> arguments_;
-  std::optional<std::vector<Array>> outputs_;
+  BySide<Loaded> sides_;
+  size_t side_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "device/grain.h"
 #include "eval/arguments.h"
 #include "ir/build.h"
 #include "render/forms.h"
@@ -46,6 +47,8 @@ class Planner {
     for (const Node local : kernel.locals) launch.localBytes.push_back(bytesOf(local, sizes_));
     if (kernel.tasks) launch.tasks = std::max<int64_t>(evaluateSize(kernel.tasks[0], sizes_), 0);
     launch.blockThreads = kernel.blockThreads;
+    launch.grain = grainOf(kernel, sizes_, launch.tasks);
+    launch.entry = plan_.launchPlan.launches.size();
     plan_.launchPlan.launches.push_back(std::move(launch));
   }
 

@@ -5,8 +5,7 @@
 #include <fmt/format.h>
 
 #include "device/connection.h"
-#include "device/plan.h"
-#include "eval/arguments.h"
+#include "device/shared_plan.h"
 #include "render/render.h"
 #include "render/workgroup.h"
 
@@ -45,6 +44,12 @@ void blameRawCode(const Program& program, Diagnostic& refusal) {
   }
 }
 
+struct Loaded {
+  Module module;
+  std::optional<Program> program;  ///< Once it has compiled.
+  bool isInWorker = false;
+};
+
 class RemoteDevice final : public Device {
  public:
   RemoteDevice(DeviceKind kind, const DeviceOptions& options)
@@ -59,14 +64,16 @@ class RemoteDevice final : public Device {
 
   Result<> connect() {
     if (worker_ && worker_->alive()) return {};
-    workerHasCode_ = false;
+    for (Loaded& loaded : sides_) loaded.isInWorker = false;
+    heldInputs_.clear();
     return Connection::start(kind_.name, options_.timeout).transform([&](auto started) {
       worker_ = std::move(started);
     });
   }
 
   Result<double> compile(const Program& program, const Code& code, const std::stop_token& stop) override {
-    program_.reset();
+    Loaded& loaded = sides_[side_];
+    loaded = {};
     plan_.reset();
     const Target target = targetOf(program);
     if (target.isGpu() ? target.family != target_.family : target_.isGpu()) {
@@ -74,7 +81,8 @@ class RemoteDevice final : public Device {
                   fmt::format("use --target {}, or another device", target_.name));
     }
     ensure(code.entries.size() == program.kernels.size(), "the code is rendered from the program");
-    module_ = moduleOf(code, target);
+    loaded.module = moduleOf(code, target);
+    loaded.module.side = side_;
     KS_TRY(connect());
     KS_TRY(worker_->awaitWorker(stop));
     const std::optional<Target> own = worker_->greet(stop).value().target;
@@ -82,35 +90,43 @@ class RemoteDevice final : public Device {
     if (own && own->isGpu()) {
       for (const LinearKernel& kernel : program.kernels) KS_TRY(checkFits(kernel, *own, name()));
     }
-    Result<double> milliseconds = sendCode(stop);
-    if (milliseconds) program_ = program;
+    Result<double> milliseconds = sendCode(loaded, stop);
+    if (milliseconds) loaded.program = program;
     if (!milliseconds && worker_->alive()) blameRawCode(program, milliseconds.error());
     return milliseconds;
   }
 
   Result<> upload(const Arguments& arguments, const std::stop_token& stop) override {
+    BySide<const Arguments*> alone{};
+    alone[side_] = &arguments;
+    return share(alone, Inputs::Send, stop);
+  }
+
+  void turnTo(size_t side) override { side_ = side; }
+
+  Result<> share(BySide<const Arguments*> arguments, Inputs inputs, const std::stop_token& stop) override {
     plan_.reset();
-    if (!program_) return deviceFailure("nothing has been compiled for the device");
-    KS_TRY(checkArguments(*program_, arguments));
-    Result<RunPlan> plan = planRun(*program_, arguments.sizes);
-    if (!plan) return std::unexpected(std::move(plan).error());
-    plan->launchPlan.threads = threads();
-    KS_TRY(connect());
-    if (!workerHasCode_) KS_TRY(sendCode(stop));
-    KS_TRY(call({"preparing the launch", Message::of(Request::Prepare, plan->launchPlan)}, stop));
-    for (const uint64_t buffer : plan->inputs) {
-      const std::string& input = plan->launchPlan.buffers[buffer].name;
-      KS_TRY(fill(buffer, input, arguments.inputs.at(input), stop));
+    BySide<SharedPlan::Source> sources{};
+    for (size_t side = 0; side < kSides; ++side) {
+      if (arguments[side] == nullptr) continue;
+      if (!sides_[side].program) return deviceFailure("nothing has been compiled for the device");
+      sources[side] = {&*sides_[side].program, arguments[side]};
     }
-    for (const auto& [buffer, contents] : plan->tables) KS_TRY(fill(buffer, "table", contents, stop));
+    Result<SharedPlan> plan = SharedPlan::of(sources);
+    KS_TRY(plan);
+    KS_TRY(connect());
+    for (size_t side = 0; side < kSides; ++side) {
+      if (plan->parts[side] && !sides_[side].isInWorker) KS_TRY(sendCode(sides_[side], stop));
+    }
+    KS_TRY(prepare(*plan, inputs, stop));
     plan_ = std::move(*plan);
     return {};
   }
 
   /// One request for each kernel, so that we know which one a dead worker was in.
   Result<> run(const std::stop_token& stop) override {
-    if (!program_ || !plan_) return nothingUploaded();
-    for (uint64_t position = 0; const LinearKernel& kernel : program_->kernels) {
+    if (!isUploaded()) return nothingUploaded();
+    for (uint64_t position = part().launches.first; const LinearKernel& kernel : program().kernels) {
       KS_TRY(
           call({fmt::format("kernel '{}'", kernel.kernel.name()), Message::of(Request::Launch, position++)},
                stop));
@@ -119,19 +135,24 @@ class RemoteDevice final : public Device {
   }
 
   Result<double> time(int64_t repeats, const std::stop_token& stop) override {
-    if (!program_ || !plan_) return nothingUploaded();
-    return call<double>({fmt::format("timing '{}'", program_->name), Message::of(Request::Time, repeats)},
-                        stop);
+    if (!isUploaded()) return nothingUploaded();
+    return callTimer(Message::of(Request::Time, part().launches, repeats), stop);
+  }
+
+  Result<double> timeCold(const std::stop_token& stop) override {
+    if (!kind_.evicts) return Device::timeCold(stop);
+    if (!isUploaded()) return nothingUploaded();
+    return callTimer(Message::of(Request::TimeCold, part().launches), stop);
   }
 
   Result<std::vector<KernelCounts>> count(const std::stop_token& stop) override {
-    if (!program_ || !plan_) return nothingUploaded();
+    if (!isUploaded()) return nothingUploaded();
     std::vector<KernelCounts> counts;
     if (!kind_.counts) return counts;
-    for (const LinearKernel& kernel : program_->kernels) {
+    for (const LinearKernel& kernel : program().kernels) {
       Result<KernelCounts> counted =
           call<KernelCounts>({fmt::format("kernel '{}'", kernel.kernel.name()),
-                              Message::of(Request::Count, uint64_t{counts.size()})},
+                              Message::of(Request::Count, part().launches.first + counts.size())},
                              stop);
       KS_TRY(counted);
       counts.push_back(std::move(*counted));
@@ -140,9 +161,9 @@ class RemoteDevice final : public Device {
   }
 
   Result<std::vector<Array>> download(const std::stop_token& stop) override {
-    if (!plan_) return nothingUploaded();
+    if (!isUploaded()) return nothingUploaded();
     std::vector<Array> outputs;
-    for (const RunPlan::Output& output : plan_->outputs) {
+    for (const RunPlan::Output& output : part().outputs) {
       KS_TRY(call({.activity = "downloading the outputs",
                    .request = Message::of(Request::Download, uint64_t{output.buffer}),
                    .download = outputs.emplace_back(output.dtype, output.shape).bytes},
@@ -156,6 +177,26 @@ class RemoteDevice final : public Device {
     return deviceFailure("no inputs have been uploaded to the device");
   }
 
+  [[nodiscard]] bool isUploaded() const { return plan_ && plan_->parts[side_]; }
+  [[nodiscard]] const Program& program() const { return *sides_[side_].program; }
+  [[nodiscard]] const SharedPlan::Part& part() const { return *plan_->parts[side_]; }
+
+  Result<double> callTimer(Message request, const std::stop_token& stop) {
+    return call<double>({fmt::format("timing '{}'", program().name), std::move(request)}, stop);
+  }
+
+  Result<> prepare(SharedPlan& plan, Inputs inputs, const std::stop_token& stop) {
+    LaunchPlan& launchPlan = plan.launchPlan;
+    launchPlan.threads = threads();
+    if (inputs == Inputs::Keep && plan.inputs == heldInputs_) launchPlan.keptBuffers = heldInputs_.size();
+    KS_TRY(call({"preparing the launch", Message::of(Request::Prepare, launchPlan)}, stop));
+    for (uint64_t buffer = launchPlan.keptBuffers; buffer < plan.inputs.size(); ++buffer)
+      KS_TRY(fill(buffer, launchPlan.buffers[buffer].name, *plan.inputs[buffer], stop));
+    for (const auto& [buffer, contents] : plan.tables) KS_TRY(fill(buffer, "table", contents, stop));
+    heldInputs_ = plan.inputs;
+    return {};
+  }
+
   Result<> fill(uint64_t buffer, std::string_view name, const Array& contents, const std::stop_token& stop) {
     return call({.activity = fmt::format("uploading '{}'", name),
                  .request = Message::of(Request::Upload, buffer),
@@ -163,11 +204,11 @@ class RemoteDevice final : public Device {
                 stop);
   }
 
-  Result<double> sendCode(const std::stop_token& stop) {
+  Result<double> sendCode(Loaded& loaded, const std::stop_token& stop) {
     Result<double> milliseconds =
-        worker_->call<double>({"compiling", Message::of(Request::Compile, module_)}, stop);
-    workerHasCode_ = milliseconds.has_value();
-    if (workerHasCode_ && worker_->greet(stop).value().simulated != 0) kind_.simulated = true;
+        worker_->call<double>({"compiling", Message::of(Request::Compile, loaded.module)}, stop);
+    loaded.isInWorker = milliseconds.has_value();
+    if (milliseconds && worker_->greet(stop).value().simulated != 0) kind_.simulated = true;
     return milliseconds;
   }
 
@@ -186,10 +227,10 @@ class RemoteDevice final : public Device {
   Target target_;
   DeviceOptions options_;
   std::unique_ptr<Connection> worker_;
-  bool workerHasCode_ = false;
-  Module module_;
-  std::optional<Program> program_;  ///< Once it has compiled.
-  std::optional<RunPlan> plan_;     ///< Once its inputs are in the worker.
+  BySide<Loaded> sides_;
+  size_t side_ = 0;
+  std::optional<SharedPlan> plan_;        ///< Once its inputs are in the worker.
+  std::vector<const Array*> heldInputs_;  ///< What the worker's first buffers came from. They may be gone.
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ struct DeviceKind {
   bool simulated = false;
   bool counts = false;         ///< Its back end answers `count`.
   bool reportsTarget = false;  ///< Whether only its worker knows its limits.
+  bool evicts = false;         ///< Its back end can empty the caches.
 };
 
 Result<std::unique_ptr<Device>> openRemote(const DeviceKind& kind, const DeviceOptions& options);

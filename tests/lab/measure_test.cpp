@@ -21,11 +21,18 @@ class ScriptedDevice final : public Device {
   int threads() const override { return 1; }
   Result<double> compile(const Program&, const Code&, const std::stop_token&) override { return 0; }
   Result<> upload(const Arguments&, const std::stop_token&) override { return {}; }
+  void turnTo(size_t) override {}
+  Result<> share(BySide<const Arguments*>, Inputs, const std::stop_token&) override { return {}; }
   Result<> run(const std::stop_token&) override { return {}; }
   Result<std::vector<Array>> download(const std::stop_token&) override { return {}; }
   Result<double> time(int64_t repeats, const std::stop_token&) override {
     return msPerRun_(calls_++).transform([&](double ms) { return ms * static_cast<double>(repeats); });
   }
+  Result<double> timeCold(const std::stop_token& stop) override {
+    return coldMs ? *coldMs : Device::timeCold(stop);
+  }
+
+  std::optional<double> coldMs;
 
  private:
   std::function<Result<double>(int)> msPerRun_;
@@ -51,6 +58,15 @@ TEST_CASE("noise takes more samples, and the budget ends them") {
   CHECK(timing.minMs == 9);
   CHECK(timing.medianMs == 10);
   CHECK(must(measure(device, {.budget = 0ms})).samples == 1);
+}
+
+TEST_CASE("cold timing takes single runs, and only where the device has it") {
+  ScriptedDevice device([](int) { return 0.01; });
+  CHECK(failure(measure(device, {.budget = 20ms, .cold = true})).message.contains("cannot empty its caches"));
+  device.coldMs = 0.5;
+  const Timing timing = must(measure(device, {.budget = 20ms, .cold = true}));
+  CHECK(timing.batch == 1);
+  CHECK(timing.medianMs == 0.5);
 }
 
 TEST_CASE("a device's failure ends the measuring") {

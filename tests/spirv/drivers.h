@@ -59,6 +59,10 @@ class ValidatingDevice final : public Device {
   Result<> upload(const Arguments& arguments, const std::stop_token& stop) override {
     return device_->upload(arguments, stop);
   }
+  void turnTo(size_t side) override { device_->turnTo(side); }
+  Result<> share(BySide<const Arguments*> arguments, Inputs inputs, const std::stop_token& stop) override {
+    return device_->share(arguments, inputs, stop);
+  }
   Result<> run(const std::stop_token& stop) override { return device_->run(stop); }
   Result<double> time(int64_t repeats, const std::stop_token& stop) override {
     return device_->time(repeats, stop);

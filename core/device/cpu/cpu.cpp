@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "device/cpu/caches.h"
 #include "device/cpu/memory.h"
 #include "device/cpu/pool.h"
 #include "device/llvm/compiler.h"
@@ -24,13 +25,20 @@ constexpr bool kBuiltWithLlvm = false;
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(std::unique_ptr<LlvmCompiler> compiler) : compiler_(std::move(compiler)) {}
+  using Factory = decltype(&ksMakeLlvmCompiler);
 
-  [[nodiscard]] std::string describe() const override { return compiler_->describe(); }
+  explicit CpuBackend(Factory makeCompiler) : makeCompiler_(makeCompiler) {
+    compilers_[0].reset(makeCompiler());
+  }
+
+  [[nodiscard]] std::string describe() const override { return compilers_[0]->describe(); }
   [[nodiscard]] std::optional<Target> target() const override { return hostTarget(); }
 
   Result<> compile(const Module& module) override {
-    return compiler_->load(module).transform([&](auto kernels) { kernels_ = std::move(kernels); });
+    std::unique_ptr<LlvmCompiler>& compiler = compilers_[module.side];
+    if (!compiler) compiler.reset(makeCompiler_());
+    return compiler->load(module).transform(
+        [&](auto kernels) { kernels_[module.side] = std::move(kernels); });
   }
 
   Result<> prepare(const LaunchPlan& plan) override {
@@ -40,13 +48,13 @@ class CpuBackend final : public Backend {
     KS_TRY(allocate(plan));
     calls_.clear();
     for (const Launch& launch : plan.launches) {
-      const JitKernel& kernel = kernels_[calls_.size()];
-      Call& call = calls_.emplace_back(kernel.entry, launch.tasks);
+      const JitKernel& kernel = kernels_[launch.side][launch.entry];
+      Call& call = calls_.emplace_back(kernel.entry, launch.tasks, launch.grain);
       for (const auto& locals : locals_) call.arguments.push_back(argumentsOf(launch, locals));
       if (call.arguments[0].size() == kernel.arguments) continue;
       return fail(
           fmt::format("kernel {} of the code has {} parameters before its tasks, and the program passes {}",
-                      calls_.size(), kernel.arguments, call.arguments[0].size()));
+                      launch.entry + 1, kernel.arguments, call.arguments[0].size()));
     }
     return {};
   }
@@ -55,14 +63,31 @@ class CpuBackend final : public Backend {
 
   Result<> launch(size_t position) override {
     const Call& call = calls_[position];
-    pool_->run(call.tasks, [&call](size_t thread, int64_t first, int64_t end) {
+    const auto job = [&call](size_t thread, int64_t first, int64_t end) {
       call.entry(call.arguments[thread].data(), first, end);
+    };
+    pool_->run(call.tasks, job, call.grain);
+    return {};
+  }
+
+  /// The pool does it, so that its threads are as awake afterwards as they are after a launch.
+  Result<> evict() override {
+    constexpr size_t kPieceBytes = size_t{64} << 10;
+    std::vector<std::span<std::byte>> pieces;
+    const auto add = [&](const GuardedMemory& memory) {
+      for (std::span rest = memory.bytes(); !rest.empty(); rest = rest.subspan(pieces.back().size()))
+        pieces.push_back(rest.first(std::min(rest.size(), kPieceBytes)));
+    };
+    std::ranges::for_each(buffers_, add);
+    for (const Memories& locals : locals_) std::ranges::for_each(locals, add);
+    pool_->run(std::ssize(pieces), [&pieces](size_t /*thread*/, int64_t first, int64_t end) {
+      for (int64_t piece = first; piece < end; ++piece) evictFromCaches(pieces[piece]);
     });
     return {};
   }
 
   Result<std::string> translate(const Module& module, MachineFormat format) override {
-    return compiler_->translate(module, format);
+    return compilers_[0]->translate(module, format);
   }
 
  private:
@@ -71,6 +96,7 @@ class CpuBackend final : public Backend {
   struct Call {
     JitKernel::Entry entry;
     int64_t tasks;
+    int64_t grain;
     std::vector<std::vector<int64_t>> arguments;  ///< For each thread.
   };
 
@@ -80,9 +106,9 @@ class CpuBackend final : public Backend {
   }
 
   Result<> allocate(const LaunchPlan& plan) {
-    buffers_.clear();
+    buffers_.resize(plan.keptBuffers);
     locals_.clear();
-    for (const BufferPlan& buffer : plan.buffers) {
+    for (const BufferPlan& buffer : std::span(plan.buffers).subspan(plan.keptBuffers)) {
       KS_TRY(append(buffers_, buffer.bytes, 0, fmt::format("'{}'", buffer.name)));
     }
     // Kernels run one after another, so they all use the same local memories.
@@ -109,8 +135,9 @@ class CpuBackend final : public Backend {
     return arguments;
   }
 
-  std::unique_ptr<LlvmCompiler> compiler_;
-  std::vector<JitKernel> kernels_;
+  Factory makeCompiler_;
+  BySide<std::unique_ptr<LlvmCompiler>> compilers_;  ///< Each holds one module.
+  BySide<std::vector<JitKernel>> kernels_;
   Memories buffers_;
   std::vector<Memories> locals_;  ///< For each thread.
   std::vector<Call> calls_;
@@ -126,8 +153,7 @@ Result<std::unique_ptr<Backend>> openCpu() {
   void* library = dlopen(besideProgram("kernelscope-llvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* factory = library != nullptr ? dlsym(library, "ksMakeLlvmCompiler") : nullptr;
   if (factory == nullptr) return fail(fmt::format("cannot load LLVM: {}", dlerror()));
-  return std::make_unique<CpuBackend>(
-      std::unique_ptr<LlvmCompiler>(reinterpret_cast<decltype(&ksMakeLlvmCompiler)>(factory)()));
+  return std::make_unique<CpuBackend>(reinterpret_cast<CpuBackend::Factory>(factory));
 }
 
 }  // namespace ks

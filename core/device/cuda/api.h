@@ -22,6 +22,7 @@ enum class Attribute : int {
   MaxGridDimX = 5,
   MaxSharedMemoryPerBlock = 8,
   MultiprocessorCount = 16,
+  L2CacheSize = 38,
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
 };

@@ -13,13 +13,21 @@ namespace {
 using namespace cuda;
 
 constexpr size_t kLogBytes = 16384;
+/// A cache does not always give up its oldest line, so filling it once would leave some.
+constexpr size_t kCachesOfFiller = 4;
 
 /// A launch as the driver takes it, made beforehand so that timing includes none of this.
 struct ReadyLaunch {
+  Function function = nullptr;
   unsigned blocks = 1;
   unsigned blockThreads = 1;
   std::vector<uint64_t> values;
   std::vector<void*> arguments;  ///< Point into `values`.
+};
+
+struct Loaded {
+  Owned<Image> image;
+  std::vector<Function> functions;
 };
 
 class CudaBackend final : public DriverBackend {
@@ -29,14 +37,28 @@ class CudaBackend final : public DriverBackend {
   [[nodiscard]] std::string describe() const override { return card_.description; }
   [[nodiscard]] std::optional<Target> target() const override { return card_.target; }
 
+  /// The driver has no call for this. Writing other memory displaces what L2 holds, and L1 does not outlast a
+  /// launch.
+  Result<> evict() override {
+    return attempt([&] {
+      constexpr std::string_view kAttempt = "empty the GPU's cache";
+      int cacheBytes = 0;
+      driver_.check(driver_.cuDeviceGetAttribute(&cacheBytes, Attribute::L2CacheSize, card_.card), kAttempt);
+      const size_t bytes = kCachesOfFiller * std::max(cacheBytes, 1);
+      if (!filler_) filler_ = zeros(bytes, kAttempt);
+      driver_.check(driver_.cuMemsetD8(reinterpret_cast<Pointer>(filler_.get()), 0, bytes), kAttempt);
+    });
+  }
+
  private:
   void load(const Module& module) override {
     enterContext();
-    functions_.clear();
-    image_.reset();
-    image_ = compileImage(module);
+    auto& [image, functions] = modules_[module.side];
+    functions.clear();
+    image.reset();
+    image = compileImage(module);
     for (const std::string& entry : module.entries) {
-      driver_.check(driver_.cuModuleGetFunction(&functions_.emplace_back(), image_.get(), entry.c_str()),
+      driver_.check(driver_.cuModuleGetFunction(&functions.emplace_back(), image.get(), entry.c_str()),
                     fmt::format("find the entry '{}' in the PTX", entry));
     }
   }
@@ -46,15 +68,19 @@ class CudaBackend final : public DriverBackend {
     launches_.clear();
     for (const BufferPlan& buffer : plan().buffers) {
       const size_t bytes = std::max<int64_t>(buffer.bytes, 1);  // The driver refuses 0.
-      const std::string attempt =
-          fmt::format("allocate {} bytes on the GPU for '{}'", buffer.bytes, buffer.name);
-      Pointer pointer = 0;
-      driver_.check(driver_.cuMemAlloc(&pointer, bytes), attempt);
-      buffers_.emplace_back(reinterpret_cast<void*>(pointer),
-                            [this, pointer](void*) { driver_.cuMemFree(pointer); });
-      driver_.check(driver_.cuMemsetD8(pointer, 0, bytes), attempt);
+      buffers_.push_back(
+          zeros(bytes, fmt::format("allocate {} bytes on the GPU for '{}'", buffer.bytes, buffer.name)));
     }
     for (const Launch& launch : plan().launches) launches_.push_back(makeReady(launch));
+  }
+
+  [[nodiscard]] Owned<void*> zeros(size_t bytes, std::string_view attempt) const {
+    Pointer pointer = 0;
+    driver_.check(driver_.cuMemAlloc(&pointer, bytes), attempt);
+    Owned<void*> memory(reinterpret_cast<void*>(pointer),
+                        [this, pointer](void*) { driver_.cuMemFree(pointer); });
+    driver_.check(driver_.cuMemsetD8(pointer, 0, bytes), attempt);
+    return memory;
   }
 
   void write(size_t buffer, std::span<const std::byte> bytes) override {
@@ -115,7 +141,8 @@ class CudaBackend final : public DriverBackend {
   }
 
   [[nodiscard]] ReadyLaunch makeReady(const Launch& launch) const {
-    ReadyLaunch ready{groupsFor(launch, card_.maxBlocks), static_cast<unsigned>(launch.blockThreads)};
+    ReadyLaunch ready{modules_[launch.side].functions[launch.entry], groupsFor(launch, card_.maxBlocks),
+                      static_cast<unsigned>(launch.blockThreads)};
     for (const uint32_t buffer : launch.buffers) ready.values.push_back(addressOf(buffer));
     for (const int64_t size : launch.variables) ready.values.push_back(size);
     for (uint64_t& value : ready.values) ready.arguments.push_back(&value);
@@ -124,8 +151,8 @@ class CudaBackend final : public DriverBackend {
 
   void enqueue(size_t position) {
     ReadyLaunch& launch = launches_[position];
-    driver_.check(driver_.cuLaunchKernel(functions_[position], launch.blocks, 1, 1, launch.blockThreads, 1, 1,
-                                         0, nullptr, launch.arguments.data(), nullptr),
+    driver_.check(driver_.cuLaunchKernel(launch.function, launch.blocks, 1, 1, launch.blockThreads, 1, 1, 0,
+                                         nullptr, launch.arguments.data(), nullptr),
                   "launch on the GPU");
   }
 
@@ -143,8 +170,8 @@ class CudaBackend final : public DriverBackend {
   Driver driver_;
   CardInfo card_;
   Owned<Context> context_;  ///< Before what lives in it, so that it is released last.
-  Owned<Image> image_;
-  std::vector<Function> functions_;
+  BySide<Loaded> modules_;
+  Owned<void*> filler_;
   std::vector<Owned<void*>> buffers_;
   std::vector<ReadyLaunch> launches_;
 };

@@ -11,6 +11,11 @@ namespace ks {
 namespace level_zero {
 namespace {
 
+struct Loaded {
+  Owned<ZeModule*> module;
+  std::vector<Owned<ZeKernel*>> kernels;
+};
+
 class LevelZeroBackend final : public DriverBackend {
  public:
   explicit LevelZeroBackend(size_t ordinal) : adapter_(findAdapter(api_, ordinal)) {}
@@ -32,13 +37,14 @@ class LevelZeroBackend final : public DriverBackend {
         module, adapter_.name(),
         {.float64 = (flags & kModuleHasFloat64) != 0, .int64Atomics = (flags & kModuleHasInt64Atomics) != 0});
     if (!gpu_) gpu_ = std::make_unique<Gpu>(api_, adapter_);
-    kernels_.clear();
+    auto& [built, kernels] = modules_[module.side];
+    kernels.clear();
     buffers_.clear();
-    module_ = gpu_->build(module.words);
+    built = gpu_->build(module.words);
     for (const std::string& entry : module.entries) {
       const KernelDesc which{.kernelName = entry.c_str()};
-      kernels_.push_back(make(fmt::format("find the kernel '{}'", entry), api_.zeKernelCreate,
-                              api_.zeKernelDestroy, module_.get(), &which));
+      kernels.push_back(make(fmt::format("find the kernel '{}'", entry), api_.zeKernelCreate,
+                             api_.zeKernelDestroy, built.get(), &which));
     }
   }
 
@@ -55,12 +61,15 @@ class LevelZeroBackend final : public DriverBackend {
               "fill a buffer");
       }
     });
-    for (size_t position = 0; position < kernels_.size(); ++position) setArguments(position);
+    for (const Launch& launch : plan().launches) setArguments(launch);
   }
 
-  void setArguments(size_t position) const {
-    const Launch& launch = plan().launches[position];
-    ZeKernel* kernel = kernels_[position].get();
+  [[nodiscard]] ZeKernel* kernelOf(const Launch& launch) const {
+    return modules_[launch.side].kernels[launch.entry].get();
+  }
+
+  void setArguments(const Launch& launch) const {
+    ZeKernel* kernel = kernelOf(launch);
     check(api_.zeKernelSetGroupSize(kernel, static_cast<uint32_t>(launch.blockThreads), 1, 1),
           "size the workgroups");
     uint32_t index = 0;
@@ -87,8 +96,9 @@ class LevelZeroBackend final : public DriverBackend {
   }
 
   void appendLaunch(ZeList* list, size_t position, ZeEvent* signal) const {
-    const GroupCount groups{groupsFor(plan().launches[position], adapter_.compute.maxGroupCount[0]), 1, 1};
-    check(api_.zeCommandListAppendLaunchKernel(list, kernels_[position].get(), &groups, signal, 0, nullptr),
+    const Launch& launch = plan().launches[position];
+    const GroupCount groups{groupsFor(launch, adapter_.compute.maxGroupCount[0]), 1, 1};
+    check(api_.zeCommandListAppendLaunchKernel(list, kernelOf(launch), &groups, signal, 0, nullptr),
           "launch the kernel");
   }
 
@@ -106,9 +116,8 @@ class LevelZeroBackend final : public DriverBackend {
   Api api_;
   Adapter adapter_;
   std::unique_ptr<Gpu> gpu_;
-  Owned<ZeModule*> module_;
   std::vector<Owned<void*>> buffers_;
-  std::vector<Owned<ZeKernel*>> kernels_;  ///< In launch order.
+  BySide<Loaded> modules_;
 };
 
 }  // namespace

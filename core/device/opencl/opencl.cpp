@@ -15,6 +15,11 @@ namespace ks {
 namespace opencl {
 namespace {
 
+struct Loaded {
+  Owned<cl_program> program;
+  std::vector<Owned<cl_kernel>> kernels;
+};
+
 class OpenClBackend final : public DriverBackend {
  public:
   explicit OpenClBackend(size_t ordinal) : adapter_(findAdapter(api_, ordinal)) {}
@@ -43,23 +48,24 @@ class OpenClBackend final : public DriverBackend {
   void load(const Module& module) override {
     checkKernelModule(module, adapter_.name, adapter_.features);
     if (!queue_) openQueue();
-    kernels_.clear();
+    auto& [program, kernels] = modules_[module.side];
+    kernels.clear();
     buffers_.clear();
-    program_ = make("load the module", api_.clCreateProgramWithIL, api_.clReleaseProgram, context_.get(),
-                    module.words.data(), std::span(module.words).size_bytes());
-    build();
+    program = make("load the module", api_.clCreateProgramWithIL, api_.clReleaseProgram, context_.get(),
+                   module.words.data(), std::span(module.words).size_bytes());
+    build(program.get());
     for (const std::string& entry : module.entries) {
-      kernels_.push_back(make(fmt::format("find the kernel '{}'", entry), api_.clCreateKernel,
-                              api_.clReleaseKernel, program_.get(), entry.c_str()));
+      kernels.push_back(make(fmt::format("find the kernel '{}'", entry), api_.clCreateKernel,
+                             api_.clReleaseKernel, program.get(), entry.c_str()));
     }
   }
 
-  void build() const {
+  void build(cl_program program) const {
     const char* options = adapter_.roundsCorrectly() ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-    const cl_int status = api_.clBuildProgram(program_.get(), 1, &adapter_.handle, options, nullptr, nullptr);
+    const cl_int status = api_.clBuildProgram(program, 1, &adapter_.handle, options, nullptr, nullptr);
     if (status == CL_SUCCESS) return;
-    const auto log = queryList<std::string>(api_.clGetProgramBuildInfo, program_.get(), adapter_.handle,
-                                            CL_PROGRAM_BUILD_LOG);
+    const auto log =
+        queryList<std::string>(api_.clGetProgramBuildInfo, program, adapter_.handle, CL_PROGRAM_BUILD_LOG);
     if (!log.empty()) throw DriverFailure("the driver cannot build the module:\n" + log);
     check(status, "build the module");
   }
@@ -70,7 +76,7 @@ class OpenClBackend final : public DriverBackend {
     buffers_.clear();
     for (const BufferPlan& buffer : plan().buffers) buffers_.push_back(zeros(buffer.bytes));
     check(api_.clFinish(queue_.get()), "fill the buffers");
-    for (size_t position = 0; position < kernels_.size(); ++position) setArguments(position);
+    for (const Launch& launch : plan().launches) setArguments(launch);
   }
 
   [[nodiscard]] Owned<cl_mem> zeros(size_t wanted) const {
@@ -84,12 +90,14 @@ class OpenClBackend final : public DriverBackend {
     return buffer;
   }
 
-  void setArguments(size_t position) const {
-    const Launch& launch = plan().launches[position];
+  [[nodiscard]] cl_kernel kernelOf(const Launch& launch) const {
+    return modules_[launch.side].kernels[launch.entry].get();
+  }
+
+  void setArguments(const Launch& launch) const {
     cl_uint index = 0;
     const auto pass = [&]<typename Value>(Value value) {
-      check(api_.clSetKernelArg(kernels_[position].get(), index++, sizeof(Value),
-                                static_cast<const void*>(&value)),
+      check(api_.clSetKernelArg(kernelOf(launch), index++, sizeof(Value), static_cast<const void*>(&value)),
             "pass an argument");
     };
     for (const uint32_t buffer : launch.buffers) pass(buffers_[buffer].get());
@@ -124,8 +132,8 @@ class OpenClBackend final : public DriverBackend {
     const auto local = static_cast<size_t>(launch.blockThreads);
     const size_t global = local * groupsFor(launch, std::numeric_limits<int64_t>::max());
     cl_event event = nullptr;
-    check(api_.clEnqueueNDRangeKernel(queue_.get(), kernels_[position].get(), 1, nullptr, &global, &local, 0,
-                                      nullptr, &event),
+    check(api_.clEnqueueNDRangeKernel(queue_.get(), kernelOf(launch), 1, nullptr, &global, &local, 0, nullptr,
+                                      &event),
           "launch the kernel");
     return {event, api_.clReleaseEvent};
   }
@@ -144,9 +152,8 @@ class OpenClBackend final : public DriverBackend {
   Adapter adapter_;
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;
-  Owned<cl_program> program_;
   std::vector<Owned<cl_mem>> buffers_;
-  std::vector<Owned<cl_kernel>> kernels_;  ///< In launch order.
+  BySide<Loaded> modules_;
 };
 
 /// PoCL 7.1 puts barriers of its own into inner loops. Where it also compiles for workgroups of just one

@@ -14,32 +14,38 @@ namespace {
 /// loop.
 constexpr int64_t kStridingBlocks = 8;
 
+struct Loaded {
+  std::string text;
+  std::vector<sim::Kernel> kernels;
+};
+
 class PtxSim final : public Backend {
  public:
   [[nodiscard]] std::string describe() const override { return "a PTX simulator on the host"; }
   [[nodiscard]] bool simulated() const override { return true; }
 
   Result<> compile(const Module& module) override {
-    text_ = module.text;
-    kernels_.clear();
+    auto& [text, kernels] = modules_[module.side];
+    text = module.text;
+    kernels.clear();
     std::vector<sim::Kernel> parsed;
     try {
-      parsed = sim::parsePtx(text_);
+      parsed = sim::parsePtx(text);
     } catch (const sim::Fault& fault) {
-      return failure(fault);
+      return failure(fault, text);
     }
     for (const std::string& entry : module.entries) {
       const auto found = std::ranges::find(parsed, entry, &sim::Kernel::name);
       if (found == parsed.end()) return fail(fmt::format("the PTX has no entry '{}'", entry));
-      kernels_.push_back(*found);
+      kernels.push_back(*found);
     }
     return {};
   }
 
   Result<> prepare(const LaunchPlan& plan) override {
     plan_ = plan;
-    buffers_.clear();
-    for (const BufferPlan& buffer : plan.buffers) buffers_.emplace_back(buffer.bytes);
+    buffers_.resize(plan.keptBuffers);
+    while (buffers_.size() < plan.buffers.size()) buffers_.emplace_back(plan.buffers[buffers_.size()].bytes);
     return {};
   }
 
@@ -54,8 +60,8 @@ class PtxSim final : public Backend {
 
  private:
   Result<KernelCounts> run(size_t position, bool countsAccesses) {
-    const sim::Kernel& kernel = kernels_.at(position);
     const Launch& planned = plan_.launches[position];
+    const sim::Kernel& kernel = modules_[planned.side].kernels[planned.entry];
     // An empty axis still gets a block or a thread, for what the kernel does outside that axis.
     sim::KernelLaunch launch{.blocks = std::max<int64_t>(planned.tasks, 1),
                              .blockThreads = std::max<int64_t>(planned.blockThreads, 1),
@@ -69,7 +75,7 @@ class PtxSim final : public Backend {
     try {
       return sim::runKernel(kernel, launch);
     } catch (const sim::Fault& fault) {
-      return failure(fault);
+      return failure(fault, modules_[planned.side].text);
     }
   }
 
@@ -91,23 +97,22 @@ class PtxSim final : public Backend {
     return {};
   }
 
-  [[nodiscard]] std::string quote(int number) const {
-    auto lines = std::views::split(text_, '\n') | std::views::drop(number - 1);
+  static std::string quote(const std::string& text, int number) {
+    auto lines = std::views::split(text, '\n') | std::views::drop(number - 1);
     std::string line(lines.empty() ? "" : std::string_view(lines.front()));
     // Control bytes would drive the terminal.
     std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
     return fmt::format("\n{:>6} | {}", number, line.erase(0, line.find_first_not_of(' ')));
   }
 
-  [[nodiscard]] std::unexpected<Diagnostic> failure(const sim::Fault& fault) const {
+  static std::unexpected<Diagnostic> failure(const sim::Fault& fault, const std::string& text) {
     const bool hasOther = fault.otherLine != 0 && fault.otherLine != fault.line;
     return fail(fmt::format("PTX line {}: {}{}{}", fault.line, fault.message,
-                            hasOther ? quote(fault.otherLine) : "", quote(fault.line)),
+                            hasOther ? quote(text, fault.otherLine) : "", quote(text, fault.line)),
                 fault.hint);
   }
 
-  std::string text_;
-  std::vector<sim::Kernel> kernels_;  ///< In launch order.
+  BySide<Loaded> modules_;
   LaunchPlan plan_;
   std::vector<std::vector<std::byte>> buffers_;
 };

@@ -13,6 +13,13 @@ namespace {
 /// Data goes to and from the device's own memory in pieces of this size.
 constexpr size_t kStagingBytes = size_t{4} << 20;
 
+/// Each member depends on those above it.
+struct Loaded {
+  std::unique_ptr<LoopGuard> guard;
+  std::unique_ptr<Pipelines> pipelines;
+  DescriptorSets descriptors;
+};
+
 class VulkanBackend final : public DriverBackend {
  public:
   explicit VulkanBackend(size_t ordinal) : adapter_(findAdapter(instance_, ordinal)) {}
@@ -23,24 +30,29 @@ class VulkanBackend final : public DriverBackend {
 
  private:
   void load(const Module& module) override {
+    sources_[module.side] = module;
+    build(module);
+  }
+
+  void build(const Module& module) {
     const auto instructions = spirv::decode(module.words);
     if (!instructions) throw DriverFailure(instructions.error().message);
-    descriptors_ = {};
-    buffers_.clear();
-    pipelines_.reset();
-    guard_.reset();
+    modules_[module.side].reset();
     Needs needs = needsOf(*instructions);
     const bool guarded = LoopGuard::isNeeded(adapter_, needs);
     const uint32_t guardBinding = guarded ? needs.bindings++ : 0;
     openGpu(needs);
 
     std::vector<uint32_t> words = module.words;
+    Loaded loaded;
     if (guarded) {
-      guard_ = std::make_unique<LoopGuard>(*gpu_, guardBinding);
+      loaded.guard = std::make_unique<LoopGuard>(*gpu_, guardBinding);
       words =
           LoopGuard::addTo(std::span(module.words).first(spirv::kHeaderWords), *instructions, guardBinding);
     }
-    pipelines_ = std::make_unique<Pipelines>(*gpu_, withFloatModes(words, adapter_), module.entries, needs);
+    loaded.pipelines =
+        std::make_unique<Pipelines>(*gpu_, withFloatModes(words, adapter_), module.entries, needs);
+    modules_[module.side] = std::move(loaded);
   }
 
   /// Features are fixed when a device is opened, which is slow, so it stays open while they are enough.
@@ -49,6 +61,8 @@ class VulkanBackend final : public DriverBackend {
     needs.capabilities.insert_range(capabilities_);
     const Features features = featuresFor(needs, adapter_);
     if (enough) return;
+    for (std::optional<Loaded>& loaded : modules_) loaded.reset();
+    buffers_.clear();
     staging_ = {};
     gpu_.reset();
     gpu_ = std::make_unique<Gpu>(instance_.api(), adapter_, features);
@@ -58,7 +72,10 @@ class VulkanBackend final : public DriverBackend {
 
   void allocate() override {
     checkBufferSizes(plan(), adapter_.name(), mostBufferBytes(adapter_));
-    descriptors_ = {};
+    for (const Launch& launch : plan().launches) {
+      // The other side's module may have needed the device opened again.
+      if (!modules_[launch.side]) build(sources_[launch.side]);
+    }
     buffers_.clear();
     for (const BufferPlan& buffer : plan().buffers) buffers_.push_back(gpu_->deviceBuffer(buffer.bytes));
     gpu_->run([&](VkCommandBuffer commands) {
@@ -66,19 +83,21 @@ class VulkanBackend final : public DriverBackend {
         gpu_->api().vkCmdFillBuffer(commands, buffer.handle.get(), 0, VK_WHOLE_SIZE, 0);
       }
     });
-    bind();
+    for (size_t side = 0; side < kSides; ++side) bind(side);
   }
 
-  void bind() {
+  void bind(size_t side) {
+    std::optional<Loaded>& loaded = modules_[side];
     std::vector<Bindings> kernels;
     for (const Launch& launch : plan().launches) {
+      if (launch.side != side) continue;
       Bindings& bindings = kernels.emplace_back();
       for (const uint32_t buffer : launch.buffers) bindings.push_back(buffers_[buffer].handle.get());
-      if (!guard_) continue;
-      bindings.resize(guard_->binding());
-      bindings.push_back(guard_->buffer());
+      if (!loaded->guard) continue;
+      bindings.resize(loaded->guard->binding());
+      bindings.push_back(loaded->guard->buffer());
     }
-    descriptors_ = pipelines_->bind(kernels);
+    if (!kernels.empty()) loaded->descriptors = loaded->pipelines->bind(kernels);
   }
 
   void write(size_t buffer, std::span<const std::byte> bytes) override {
@@ -105,13 +124,19 @@ class VulkanBackend final : public DriverBackend {
 
   void dispatch(VkCommandBuffer commands, size_t position) const {
     const Launch& launch = plan().launches[position];
-    pipelines_->dispatch(commands, position, descriptors_.sets[position], launch.variables,
-                         groupsFor(launch, adapter_.properties.limits.maxComputeWorkGroupCount[0]));
+    const Loaded& loaded = *modules_[launch.side];
+    loaded.pipelines->dispatch(commands, launch.entry, loaded.descriptors.sets[launch.entry],
+                               launch.variables,
+                               groupsFor(launch, adapter_.properties.limits.maxComputeWorkGroupCount[0]));
   }
 
   void run(size_t position) override {
     gpu_->run([&](VkCommandBuffer commands) { dispatch(commands, position); });
-    if (guard_) guard_->check();
+    checkGuard(position);
+  }
+
+  void checkGuard(size_t position) const {
+    if (const auto& guard = modules_[plan().launches[position].side]->guard) guard->check();
   }
 
   double runTimed(std::span<const size_t> positions) override {
@@ -121,7 +146,7 @@ class VulkanBackend final : public DriverBackend {
         gpu_->barrier(commands);
       }
     });
-    if (guard_) guard_->check();
+    checkGuard(positions[0]);
     return milliseconds;
   }
 
@@ -131,10 +156,9 @@ class VulkanBackend final : public DriverBackend {
   std::unique_ptr<Gpu> gpu_;
   std::set<spv::Capability> capabilities_;  ///< What `gpu_` was opened for.
   Buffer staging_;
-  std::unique_ptr<LoopGuard> guard_;
-  std::unique_ptr<Pipelines> pipelines_;
   std::vector<Buffer> buffers_;
-  DescriptorSets descriptors_;
+  BySide<Module> sources_;
+  BySide<std::optional<Loaded>> modules_;
 };
 
 }  // namespace

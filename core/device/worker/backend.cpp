@@ -24,13 +24,15 @@ Result<std::unique_ptr<Backend>> openBackend(std::string_view device) {
   return fail("not implemented yet");
 }
 
-Result<double> Backend::time(size_t launches, int64_t repeats) {
+Result<double> Backend::time(Launches launches, int64_t repeats) {
   const auto start = std::chrono::steady_clock::now();
   for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    for (size_t position = 0; position < launches; ++position) KS_TRY(launch(position));
+    for (size_t position = launches.first; position < launches.end; ++position) KS_TRY(launch(position));
   }
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
+
+Result<> Backend::evict() { return fail("this device cannot empty its caches"); }
 
 Result<KernelCounts> Backend::count(size_t /*position*/) { return fail("this device counts nothing"); }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/worker/counts.h"
+#include "device/worker/sides.h"
 #include "ir/diagnostic.h"
 #include "ir/target.h"
 
@@ -19,6 +20,7 @@ struct Module {
   std::string text;
   std::vector<uint32_t> words;
   std::vector<std::string> entries;
+  uint32_t side = 0;
 };
 
 struct BufferPlan {
@@ -33,13 +35,23 @@ struct Launch {
   std::vector<int64_t> localBytes;  ///< What each `define_local` needs, for one thread.
   int64_t tasks = 1;                ///< The extent of its `thread` or `grid` range. May be 0.
   int64_t blockThreads = 1;         ///< Of one workgroup.
+  int64_t grain = 1;                ///< On a CPU, the fewest tasks that are worth handing to a thread.
+  uint32_t side = 0;                ///< Whose module has the kernel.
+  uint32_t entry = 0;               ///< Its position in `Module::entries`.
 };
 
-/// A program at concrete sizes.
+/// A program at concrete sizes, or one for each side.
 struct LaunchPlan {
   std::vector<BufferPlan> buffers;
-  std::vector<Launch> launches;  ///< One for each of `Module::entries`, in launch order.
+  std::vector<Launch> launches;  ///< For each side in use, one for each of its entries, in launch order.
   int64_t threads = 1;           ///< How many of the host's threads may share a kernel.
+  uint64_t keptBuffers = 0;  ///< So many at the front are those of the plan before, with what was uploaded.
+};
+
+/// The launches [first, end) of a plan, which are one run of a program.
+struct Launches {
+  uint64_t first = 0;
+  uint64_t end = 0;
 };
 
 enum class MachineFormat : uint8_t { Assembly, Object };
@@ -61,9 +73,9 @@ class Backend {
   /// What to lower for: a named target with this device's limits. None for the generic one of its kind.
   [[nodiscard]] virtual std::optional<Target> target() const { return std::nullopt; }
 
-  /// Replaces the module.
+  /// Replaces the module of one side.
   virtual Result<> compile(const Module& module) = 0;
-  /// Replaces the plan, and the buffers with new ones that hold zeros.
+  /// Replaces the plan, and the buffers that it does not keep with new ones that hold zeros.
   virtual Result<> prepare(const LaunchPlan& plan) = 0;
 
   /// A buffer's bytes as the host sees them.
@@ -74,8 +86,10 @@ class Backend {
 
   /// Runs one of the plan's launches to its end.
   virtual Result<> launch(size_t position) = 0;
-  /// The milliseconds that `repeats` runs of the plan's `launches` take. This one reads the host's clock.
-  virtual Result<double> time(size_t launches, int64_t repeats);
+  /// The milliseconds that `repeats` runs take. This one reads the host's clock.
+  virtual Result<double> time(Launches launches, int64_t repeats);
+  /// Leaves nothing of the buffers in the device's caches.
+  virtual Result<> evict();
   /// The same as `launch`, on a simulator that counts what the kernel does.
   virtual Result<KernelCounts> count(size_t position);
 

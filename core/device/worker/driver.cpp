@@ -61,7 +61,6 @@ Target gpuTarget(std::string_view name, const GpuLimits& limits) {
 }
 
 Result<> DriverBackend::compile(const Module& module) {
-  isCompiled_ = false;
   return attempt([&] {
     load(module);
     isCompiled_ = true;
@@ -71,8 +70,11 @@ Result<> DriverBackend::compile(const Module& module) {
 Result<> DriverBackend::prepare(const LaunchPlan& plan) {
   if (!isCompiled_) return fail("no module is compiled");
   plan_ = plan;
-  hostCopies_.assign(plan.buffers.size(), {});
-  return attempt([&] { allocate(); });
+  hostCopies_.resize(plan.keptBuffers);
+  hostCopies_.resize(plan.buffers.size());
+  KS_TRY(attempt([&] { allocate(); }));
+  for (size_t buffer = 0; buffer < plan.keptBuffers; ++buffer) KS_TRY(toDevice(buffer));
+  return {};
 }
 
 std::span<std::byte> DriverBackend::memory(size_t buffer) {
@@ -94,12 +96,12 @@ Result<> DriverBackend::launch(size_t position) {
   return attempt([&] { run(position); });
 }
 
-Result<double> DriverBackend::time(size_t launches, int64_t repeats) {
+Result<double> DriverBackend::time(Launches launches, int64_t repeats) {
   return attempt([&] {
     double milliseconds = 0;
     std::vector<size_t> batch;
-    for (int64_t left = repeats; left > 0 && launches > 0; --left) {
-      for (size_t position = 0; position < launches; ++position) batch.push_back(position);
+    for (int64_t left = repeats; left > 0 && launches.first < launches.end; --left) {
+      for (size_t position = launches.first; position < launches.end; ++position) batch.push_back(position);
       if (left == 1 || batch.size() >= kLaunchesPerSubmit) milliseconds += runTimed(std::exchange(batch, {}));
     }
     return milliseconds;

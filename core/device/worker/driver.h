@@ -79,7 +79,7 @@ class DriverBackend : public Backend {
   Result<> toDevice(size_t buffer) final;
   Result<> toHost(size_t buffer) final;
   Result<> launch(size_t position) final;
-  Result<double> time(size_t launches, int64_t repeats) final;
+  Result<double> time(Launches launches, int64_t repeats) final;
 
  protected:
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }

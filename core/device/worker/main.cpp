@@ -38,7 +38,8 @@ class Server {
       case Request::Prepare: reply(channel_, prepare(request.take<LaunchPlan>())); break;
       case Request::Upload: upload(position(request, buffers_)); break;
       case Request::Launch: reply(channel_, backend_.launch(position(request, launches_))); break;
-      case Request::Time: reply(channel_, backend_.time(launches_, request.take<int64_t>())); break;
+      case Request::Time: reply(channel_, time(request)); break;
+      case Request::TimeCold: reply(channel_, timeCold(launchesIn(request))); break;
       case Request::Download: download(position(request, buffers_)); break;
       case Request::Translate: translate(request); break;
       case Request::Count: reply(channel_, backend_.count(position(request, launches_))); break;
@@ -54,16 +55,18 @@ class Server {
   }
 
   Result<double> compile(const Module& module) {
-    entries_ = buffers_ = launches_ = 0;
+    require(module.side < kSides);
+    entries_[module.side] = launches_ = 0;
     const auto start = std::chrono::steady_clock::now();
     KS_TRY(backend_.compile(module));
-    entries_ = module.entries.size();
+    entries_[module.side] = module.entries.size();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   }
 
   Result<> prepare(const LaunchPlan& plan) {
-    require(plan.launches.size() == entries_ && plan.threads > 0);
+    require(plan.threads > 0 && plan.keptBuffers <= std::min(buffers_, plan.buffers.size()));
     for (const Launch& launch : plan.launches) {
+      require(launch.grain > 0 && launch.side < kSides && launch.entry < entries_[launch.side]);
       for (const uint32_t buffer : launch.buffers) require(buffer < plan.buffers.size());
     }
     buffers_ = launches_ = 0;
@@ -71,6 +74,22 @@ class Server {
     buffers_ = plan.buffers.size();
     launches_ = plan.launches.size();
     return {};
+  }
+
+  Launches launchesIn(Message& request) const {
+    const auto launches = request.take<Launches>();
+    require(launches.first <= launches.end && launches.end <= launches_);
+    return launches;
+  }
+
+  Result<double> time(Message& request) {
+    const Launches launches = launchesIn(request);
+    return backend_.time(launches, request.take<int64_t>());
+  }
+
+  Result<double> timeCold(Launches launches) {
+    KS_TRY(backend_.evict());
+    return backend_.time(launches, 1);
   }
 
   void upload(size_t buffer) {
@@ -91,7 +110,7 @@ class Server {
 
   Channel& channel_;
   Backend& backend_;
-  size_t entries_ = 0;
+  BySide<size_t> entries_{};
   size_t buffers_ = 0;
   size_t launches_ = 0;
 };

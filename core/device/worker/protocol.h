@@ -22,10 +22,11 @@ enum class Request : uint8_t {
   Prepare,    ///< A LaunchPlan.
   Upload,     ///< A buffer's position, then its bytes.
   Launch,     ///< A launch's position.
-  Time,       ///< How many runs. Answer: milliseconds.
+  Time,       ///< Launches, and how many runs of them. Answer: milliseconds.
   Download,   ///< A buffer's position. Its bytes follow the reply.
   Translate,  ///< A Module and a MachineFormat. Answer: the machine code.
   Count,      ///< A launch's position. Answer: its KernelCounts.
+  TimeCold,   ///< Launches, to run once from empty caches. Answer: milliseconds.
 };
 
 /// `vulkan:1` in its parts. A name without a number stands for number 0.
@@ -55,12 +56,13 @@ inline auto fieldsOf(Target& x) {
                   x.l3Bytes, x.cores, x.blockThreads, x.warpThreads, x.sharedBytes, x.hasAsyncCopy,
                   x.convertsF16, x.convertsBf16);
 }
-inline auto fieldsOf(Module& x) { return std::tie(x.target, x.text, x.words, x.entries); }
+inline auto fieldsOf(Module& x) { return std::tie(x.target, x.text, x.words, x.entries, x.side); }
 inline auto fieldsOf(BufferPlan& x) { return std::tie(x.name, x.bytes); }
 inline auto fieldsOf(Launch& x) {
-  return std::tie(x.buffers, x.variables, x.localBytes, x.tasks, x.blockThreads);
+  return std::tie(x.buffers, x.variables, x.localBytes, x.tasks, x.blockThreads, x.grain, x.side, x.entry);
 }
-inline auto fieldsOf(LaunchPlan& x) { return std::tie(x.buffers, x.launches, x.threads); }
+inline auto fieldsOf(LaunchPlan& x) { return std::tie(x.buffers, x.launches, x.threads, x.keptBuffers); }
+inline auto fieldsOf(Launches& x) { return std::tie(x.first, x.end); }
 inline auto fieldsOf(AccessCounts& x) {
   return std::tie(x.line, x.opcode, x.space, x.memory, x.requests, x.sectors, x.fewestSectors,
                   x.bankConflicts);

@@ -136,8 +136,9 @@ Status cuDeviceGetName(char* name, int length, int card) {
 
 Status cuDeviceGetAttribute(int* value, int attribute, int card) {
   const int capability = state().cards.at(~card);
-  const std::map<int, int> values{{1, kMaxBlockThreads}, {5, kMaxBlocks},      {8, 32768}, {16, 132},
-                                  {75, capability / 10}, {76, capability % 10}};
+  const std::map<int, int> values{
+      {1, kMaxBlockThreads}, {5, kMaxBlocks},      {8, 32768}, {16, 132}, {38, 4096},
+      {75, capability / 10}, {76, capability % 10}};
   if (!values.contains(attribute)) return InvalidValue;
   *value = values.at(attribute);
   return Success;
