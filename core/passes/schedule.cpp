@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include <fmt/ranges.h>
+
 #include "passes/passes.h"
 #include "passes/warps.h"
 #include "passes/workgroups.h"
@@ -26,9 +28,35 @@ Rule ruleFor(const VerbInfo& verb) {
           .required = true};
 }
 
+/// Adds the axes to a refusal. Earlier actions have made and merged some, so a user cannot see them
+/// elsewhere.
+std::unexpected<Diagnostic> withAxes(Diagnostic refusal, const Survey& survey) {
+  const std::string axes = survey.axes().empty()
+                               ? "there are no axes here"
+                               : fmt::format("the axes here are {}", fmt::join(namesOf(survey.axes()), ", "));
+  if (refusal.hint != axes) refusal.hint += (refusal.hint.empty() ? "" : "; ") + axes;
+  return std::unexpected(std::move(refusal));
+}
+
+Result<> attemptAll(Plan& plan, Actions actions) {
+  for (const Action& action : actions) {
+    if (const Result<> done = plan.attempt(action); !done) return withAxes(done.error(), plan.survey());
+  }
+  return {};
+}
+
 Result<std::vector<Action>> userActions(const Rewriter& rewriter) {
-  const auto& schedule = rewriter.program().settings.schedule;
-  return schedule ? parseSchedule(*schedule) : std::vector<Action>();
+  ScheduleText schedule = rewriter.program().settings.schedule.value_or(ScheduleText{});
+  const Result<std::vector<Action>> actions = parseSchedule(schedule);
+  if (actions) return actions;
+  // The actions before the one that cannot be read decide which axes there are.
+  while (!parseSchedule(schedule)) {
+    const size_t last = schedule.text.find_last_of(";\n");
+    schedule.text.resize(last == std::string::npos ? 0 : last);
+  }
+  Plan plan(rewriter.root(), rewriter.target());
+  std::ignore = attemptAll(plan, parseSchedule(schedule).value());
+  return withAxes(actions.error(), plan.survey());
 }
 
 /// Why each action of a default plan makes a kernel, if it does. `known` are the values that it started with.
@@ -165,7 +193,7 @@ Result<> fuse(Rewriter& rewriter) {
   }
   const auto rest =
       std::ranges::find_if(*actions, [](const Action& action) { return action.verb != Verb::Inline; });
-  for (const Action& action : Actions(actions->begin(), rest)) KS_TRY(plan.attempt(action));
+  KS_TRY(attemptAll(plan, {actions->begin(), rest}));
   planFusion(plan, valuesNamedIn({rest, actions->end()}, plan.survey()));
   Steps steps{rewriter};
   steps.takeAll(plan, std::vector<std::string>(plan.entries().size()));
@@ -193,7 +221,7 @@ Result<> schedule(Rewriter& rewriter) {
   KS_TRY(checkLoops(plan.survey(), rewriter.target()));
   Steps steps{rewriter};
   if (text) {
-    for (const Action& action : *actions) KS_TRY(plan.attempt(action));
+    KS_TRY(attemptAll(plan, *actions));
     cutUnplaced(plan, namesOf(plan.survey().stages()));
     steps.takeAll(plan, userReasons(plan, actions->size()));
   } else if (const std::vector<Piece> pieces = findPieces(plan.survey()); !pieces.empty()) {

@@ -23,6 +23,8 @@ class Survey {
   [[nodiscard]] const LoopNest& nest() const { return nest_; }
   /// Each after the stages that it reads.
   [[nodiscard]] Nodes stages() const { return stages_; }
+  /// The loops of stages and reductions, which actions can name.
+  [[nodiscard]] Nodes axes() const { return axes_; }
 
   /// A stage or a param. The error lists those that exist.
   [[nodiscard]] Result<Node> value(std::string_view name) const;

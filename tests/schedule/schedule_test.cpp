@@ -1,6 +1,7 @@
 // Schedules change how a kernel runs, never what it computes.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <fmt/format.h>
 
 #include "device/device.h"
 #include "eval/arguments.h"
@@ -130,8 +131,24 @@ TEST_CASE("a wrong action is refused with its place and cause") {
     const Result<Lowering> lowering = lower(scheduled(kernel(file, "f", target), schedule));
     REQUIRE_FALSE(lowering.has_value());
     CHECK_THAT(lowering.error().message, ContainsSubstring(message));
+    CHECK_THAT(lowering.error().hint, ContainsSubstring("the axes here are "));
     REQUIRE(lowering.error().place.has_value());
     CHECK(lowering.error().place->column == column);
+  }
+}
+
+TEST_CASE("every verb's refusal names the axes that the actions before it have left") {
+  const SourceFile file{"f.py", "def f(a: f32[8, 8]):\n    return a + 1\n"};
+  for (const VerbInfo& verb : allVerbs()) {
+    for (const char* operands : {"", "none", "none 2", "none none", "none at out0", "out0.i 0 0"}) {
+      const std::string action = fmt::format("{} {}", verb.name, operands);
+      INFO(action);
+      const Result<Lowering> lowering =
+          lower(scheduled(kernel(file, "f", "host"), "split out0.j 2; " + action + "; split out0.i 2"));
+      REQUIRE_FALSE(lowering.has_value());
+      CHECK_THAT(lowering.error().message, ContainsSubstring(std::string(verb.name)));
+      CHECK(lowering.error().hint.ends_with("the axes here are out0.i, out0.j, out0.ji"));
+    }
   }
 }
 
