@@ -15,8 +15,7 @@ namespace {
 
 constexpr const char* kUsageHint = "`kernelscope --help` lists the commands and options";
 constexpr int kLongestSide = 16384;
-constexpr auto kNotImplemented =
-    std::to_array<const char*>({"tune", "compare", "bisect", "export", "report"});
+constexpr auto kNotImplemented = std::to_array<const char*>({"bisect", "export", "report"});
 
 std::string isNamed(const std::string& path) { return path.empty() ? "the path is empty" : ""; }
 
@@ -49,6 +48,7 @@ class Parser {
     KS_TRY(assign(values_, splitAssignment, invocation_.options.values));
     KS_TRY(readNumbers());
     if (schedule_->count() > 0) invocation_.options.schedule = scheduleText_;
+    KS_TRY(readVariants());
     return invocation_;
   }
 
@@ -61,13 +61,15 @@ class Parser {
           ->allow_extra_args(false)
           ->group("Shared options");
     };
-    add("--kernel", options.kernel, "NAME", "The function to use, if not the file's last");
+    kernel_ = add("--kernel", options.kernel, "NAME", "The function to use, if not the file's last")
+                  ->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst);
     add("--in", inputs_, "NAME=PATH", "Take an input from a .npy or .npz file, or all from a .npz");
     add("--set", values_, "NAME=VALUE", "Override a constant, or bind a run-time size");
     add("--device", options.device, "DEVICE", "Where to run: one that `devices` lists, or ssh://HOST/DEVICE");
     add("--target", options.target, "TARGET", "What to generate code for: host, x86-64-v3, sm_80, vulkan...");
     schedule_ =
-        add("--schedule", scheduleText_, "TEXT", "The schedule, in place of the file's or the default");
+        add("--schedule", scheduleText_, "TEXT", "The schedule, in place of the file's or the default")
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst);
     add("--rules", options.ruleFiles, "PATH", "Add the rules of a .rules file");
     add("--disable", options.disabledRules, "RULE", "Turn a rule off");
     add("--threads", options.threads, "N", "Run on N threads, not on every core");
@@ -125,6 +127,32 @@ class Parser {
     return command;
   }
 
+  CLI::App* withBudget(CLI::App* command, const char* help) {
+    command->add_option("--budget", invocation_.budgetSeconds, help)->type_name("SECONDS");
+    return command;
+  }
+
+  CLI::App* withCold(CLI::App* command) {
+    command->add_flag("--cold", invocation_.cold, "Empty the caches before each timed run");
+    return command;
+  }
+
+  void addTimingSubcommands() {
+    CLI::App* command = withCold(withCode(withFile(addSubcommand("bench", "Time a kernel", bench))));
+    withBudget(command, "Sample for at most this long, not 1 s");
+    withBudget(withFile(addSubcommand("tune", "Search for a faster schedule", tune)),
+               "End within this time, not 10 s. Ctrl-C ends it sooner");
+
+    command = withCold(withFile(addSubcommand("compare", "Say which of two kernels is faster", compare)));
+    withBudget(command, "Sample for at most this long, not 10 s");
+    command->add_option("OTHER", invocation_.variants[1].path, "The file of B, if it is not that of A")
+        ->type_name("")
+        ->check(isNamed);
+    command->footer(
+        "--kernel and --schedule may be given twice, for A and then for B.\n"
+        "With one file and neither given twice, A has the default schedule.");
+  }
+
   void addSubcommands() {
     invocation_.subcommand = window;
     withFile(addSubcommand("repl", "Open the REPL in the terminal, or read its lines from a pipe", repl),
@@ -143,7 +171,7 @@ class Parser {
         ->type_name("FORMAT")
         ->required();
 
-    withCode(withFile(addSubcommand("bench", "Time a kernel", bench)));
+    addTimingSubcommands();
     addSubcommand("devices", "List the devices, or try the one that --device names", devices);
     addSubcommand("passes", "List the passes", passes);
     addSubcommand("rules", "List the rules", rules)
@@ -197,6 +225,20 @@ class Parser {
     return {};
   }
 
+  /// `compare` takes a second kernel and a second schedule, which are B's.
+  Result<> readVariants() {
+    auto& [a, b] = invocation_.variants;
+    const size_t most = invocation_.subcommand == compare ? 2 : 1;
+    for (const auto& [option, second] : {std::pair(kernel_, &b.kernel), std::pair(schedule_, &b.schedule)}) {
+      if (option->count() > most)
+        return fail(fmt::format("{} is given {} times", option->get_name(), option->count()),
+                    "give it once, or to `compare` once for each side");
+      if (option->count() == 2) *second = option->results()[1];
+    }
+    a.byDefault = b.path.empty() && !b.kernel && !b.schedule;
+    return {};
+  }
+
   Result<> readNumbers() {
     if (step_) {
       const Result<int64_t> step = parseInteger(*step_);
@@ -222,6 +264,7 @@ class Parser {
   std::vector<std::string> inputs_;
   std::vector<std::string> values_;
   std::string scheduleText_;
+  CLI::Option* kernel_ = nullptr;
   CLI::Option* schedule_ = nullptr;  ///< An empty schedule differs from none.
   std::optional<std::string> step_;
   std::optional<std::string> size_;

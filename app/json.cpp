@@ -6,6 +6,7 @@
 
 #include "ir/walk.h"
 #include "render/render.h"
+#include "workspace/listings.h"
 #include "workspace/timeline.h"
 
 namespace ks::app {
@@ -58,6 +59,14 @@ Json traceJson(const Lowering& lowering) {
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json venueJson(const Venue& venue) {
+  return {{"device", venue.device}, {"simulated", venue.simulated}, {"threads", venue.threads}};
+}
+
+Json ratioJson(const Ratio& ratio) {
+  return {{"verdict", name(ratio.verdict())}, {"ratio", ratio.value}, {"interval", {ratio.low, ratio.high}}};
+}
+
 Json reportJson(const RuleReport& report) {
   const auto names = [](std::span<const DType> dtypes) {
     Json list = Json::array();
@@ -90,13 +99,55 @@ std::string benchJson(const RunResult& run, const RunTime& time) {
   object["threads"] = run.threads;
   object["min_ms"] = time.minMs;
   object["median_ms"] = time.medianMs;
+  object["spread"] = time.spread;
+  object["noise"] = time.noise;
   object["samples"] = time.samples;
+  object["cold"] = time.cold;
   object["lower_ms"] = time.lowerMs;
   object["compile_ms"] = time.compileMs;
   object["gflop_per_s"] = time.gflops;
   object["gb_per_s"] = time.gigabytes;
   object["schedule"] = run.schedule;
   for (const KernelCounts& kernel : run.counts) object["simulated_counts"].push_back(countsJson(kernel));
+  return line(object);
+}
+
+std::string tuneJson(const TuneResult& result) {
+  constexpr auto kSources = std::to_array<const char*>({"start", "default", "search"});
+  const Tuning& tuning = result.tuning;
+  Json object = venueJson(result.venue);
+  object["kernel"] = result.kernel;
+  object["schedule"] = tuning.schedule;
+  object["line"] = scheduleLine(result);
+  object["source"] = kSources[static_cast<size_t>(tuning.source)];
+  object["before_ms"] = tuning.beforeMs;
+  object["after_ms"] = tuning.afterMs;
+  object["confirmation"] = tuning.confirmation ? ratioJson(*tuning.confirmation) : Json();
+  object["moves"] = tuning.moves;
+  object["tried"] = tuning.tried;
+  object["pruned"] = tuning.pruned;
+  object["rejected"] = Json::array();
+  for (const auto& [why, schedule, message] : tuning.rejected)
+    object["rejected"].push_back({{"why", name(why)}, {"schedule", schedule}, {"message", message}});
+  object["reference_checked"] = tuning.isReferenceChecked;
+  object["cancelled"] = tuning.cancelled;
+  object["seconds"] = tuning.elapsed.count();
+  return line(object);
+}
+
+std::string compareJson(const CompareResult& result) {
+  Json object = ratioJson(result.contest.ratio);
+  for (size_t side = 0; side < kSides; ++side) {
+    object[side == 0 ? "a" : "b"] = {{"label", result.labels[side]},
+                                     {"median_ms", result.contest.medianMs[side]},
+                                     {"schedule", result.schedules[side]}};
+  }
+  object["agree"] = result.difference.empty();
+  object["difference"] = textOrNull(result.difference);
+  object["samples"] = result.contest.samples;
+  object["rounds"] = result.contest.rounds;
+  object["cold"] = result.cold;
+  object.update(venueJson(result.venue));
   return line(object);
 }
 

@@ -13,6 +13,8 @@ namespace ks::app {
 
 std::string runJson(const RunResult& run);
 std::string benchJson(const RunResult& run, const RunTime& time);
+std::string tuneJson(const TuneResult& result);
+std::string compareJson(const CompareResult& result);
 std::string lowerJson(const Lowering& lowering, bool withTrace);
 /// `code` is left out if it went to a file.
 std::string emitJson(std::string_view format, const Branch& branch, std::optional<std::string_view> code,

@@ -23,6 +23,9 @@ struct Invocation {
   bool check = false;
   bool trace = false;
   bool verify = false;
+  bool cold = false;
+  std::optional<double> budgetSeconds;
+  std::array<Compare::Variant, 2> variants;  ///< What `compare` sets against each other.
 
   std::optional<std::string> screenshot;
   std::optional<std::string> script;
@@ -39,6 +42,8 @@ Result<Exit> run(const Invocation& invocation);
 Result<Exit> lower(const Invocation& invocation);
 Result<Exit> emit(const Invocation& invocation);
 Result<Exit> bench(const Invocation& invocation);
+Result<Exit> tune(const Invocation& invocation);
+Result<Exit> compare(const Invocation& invocation);
 Result<Exit> devices(const Invocation& invocation);
 Result<Exit> passes(const Invocation& invocation);
 Result<Exit> rules(const Invocation& invocation);

@@ -21,7 +21,8 @@ bool control(ImGuiKeyChord key) { return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl 
 bool controlShift(ImGuiKeyChord key) { return control(ImGuiMod_Shift | key); }
 
 void escape(Frame& frame) {
-  const bool running = frame.snapshot.run && frame.snapshot.run->active();
+  const bool running = (frame.snapshot.run && frame.snapshot.run->active()) ||
+                       (frame.snapshot.tune && frame.snapshot.tune->active());
   if (!frame.idle) frame.send(Cancel{});
   if (!running && frame.snapshot.selection != Selection{}) frame.send(Select{});
 }

@@ -15,19 +15,26 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+double f32At(const Array& array, int64_t position) {
+  float value = 0;
+  std::memcpy(&value, &array.bytes[position * sizeof value], sizeof value);
+  return value;
+}
+
 /// The root mean square of the finite elements, scaled so that the squares do not overflow.
 double typicalSize(const Array& array) {
-  double scale = std::numeric_limits<double>::min();
+  const bool isF32 = array.dtype == kF32;  // Whose squares fit as they are.
+  double scale = isF32 ? 1 : std::numeric_limits<double>::min();
   double squares = 0;
   double count = 0;
   for (int64_t i = 0, size = array.size(); i < size; ++i) {
-    const double magnitude = std::abs(array.real(i));
+    const double magnitude = std::abs(isF32 ? f32At(array, i) : array.real(i));
     if (!std::isfinite(magnitude)) continue;
-    if (magnitude > scale) {
+    if (!isF32 && magnitude > scale) {
       squares *= (scale / magnitude) * (scale / magnitude);
       scale = magnitude;
     }
-    squares += (magnitude / scale) * (magnitude / scale);
+    squares += isF32 ? magnitude * magnitude : (magnitude / scale) * (magnitude / scale);
     ++count;
   }
   return count == 0 ? 0 : scale * std::sqrt(squares / count);
@@ -46,6 +53,18 @@ class Yardstick {
     if (got == want || (std::isnan(got) && std::isnan(want))) return 0;
     if (!std::isfinite(got) || !std::isfinite(want)) return kInfinity;
     return std::abs(got - want) / 2 / (std::abs(want) / 2 + floor_ / 2);
+  }
+
+  /// From `position` on, the first f32 whose error may be above `limit`, or else the size. This is the quick
+  /// way through the many that are close.
+  [[nodiscard]] int64_t firstBeyond(const Array& got, int64_t position, double limit) const {
+    for (const int64_t size = got.size(); position < size; ++position) {
+      const double want = f32At(expected_, position);
+      if (!std::isfinite(want) ||
+          !(std::abs(f32At(got, position) - want) <= limit * (std::abs(want) + floor_)))
+        break;
+    }
+    return position;
   }
 
  private:
@@ -115,8 +134,11 @@ void compareOutput(size_t output, const Array& got, const Array& plain, const Re
   if (tolerant)
     tolerance = reference->tolerances.empty() ? toleranceOf(got.dtype) : reference->tolerances[output];
 
-  for (int64_t i = 0, size = got.size(); i < size; ++i) {
-    if (sameBits(got, plain, i)) continue;
+  const int64_t size = got.size();
+  const bool isSkimmed = tolerant && got.dtype == kF32 && !byWide;
+  for (int64_t i = 0; i < size; ++i) {
+    if (isSkimmed) i = byPlain.firstBeyond(got, i, std::min(result.worstError, tolerance));
+    if (i == size || sameBits(got, plain, i)) continue;
     const double value = got.real(i);
     double error = byPlain.error(value, i);
     if (byWide && std::isfinite(plain.real(i)) && std::isfinite(value))

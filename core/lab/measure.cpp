@@ -5,36 +5,22 @@
 
 #include "eval/arguments.h"
 #include "ir/walk.h"
+#include "lab/ratio.h"
 
 namespace ks {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-/// Long enough that the clock and the waking of threads do not show.
-constexpr double kMinSampleMs = 1;
-constexpr int64_t kMaxBatch = int64_t{1} << 20;
 /// A few samples in a row can agree by chance, so the noise only counts from this many on.
 constexpr size_t kSamplesToJudge = 20;
 /// Caches, page tables and clock rates settle in this share of the budget.
 constexpr int kWarmUpDivisor = 20;
 
-double quantile(std::span<const double> sorted, double share) {
-  const double position = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - std::floor(position));
-}
-
-Timing summarise(std::span<const double> sorted, int64_t batch) {
-  const double median = quantile(sorted, 0.5);
-  const double range = quantile(sorted, 0.75) - quantile(sorted, 0.25);
-  return {sorted.front(), median, median > 0 ? range / median : 0, std::ssize(sorted), batch};
-}
-
-/// For normal noise the interquartile range is 1.349 sigma, and the median's error 1.253 sigma / sqrt(n).
-double medianError(const Timing& timing) {
-  return 1.253 / 1.349 * timing.spread / std::sqrt(static_cast<double>(timing.samples));
+Timing summarise(std::span<const double> samples, int64_t batch) {
+  const double middle = median(samples);
+  const double spread = middle > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / middle : 0;
+  // For normal noise the interquartile range is 1.349 sigma, and the median's error 1.253 sigma / sqrt(n).
+  const double noise = 1.253 / 1.349 * spread / std::sqrt(static_cast<double>(samples.size()));
+  return {std::ranges::min(samples), middle, spread, std::ssize(samples), batch, noise};
 }
 
 /// Runs until `until`, and for as long as it takes to find how many runs make a sample.
@@ -114,17 +100,19 @@ double flopsOf(Node node, const Sizes& sizes) {
 
 Result<Timing> measure(Device& device, const MeasureOptions& options, const std::stop_token& stop) {
   const Clock::time_point start = Clock::now();
-  const Result<int64_t> batch = warmUp(device, start + options.budget / kWarmUpDivisor, stop);
-  if (!batch) return std::unexpected(batch.error());
-  std::vector<double> sorted;
-  while (true) {
-    const Result<double> ms = device.time(*batch, stop);
-    if (!ms) return std::unexpected(ms.error());
-    const double sample = *ms / static_cast<double>(*batch);
-    sorted.insert(std::ranges::upper_bound(sorted, sample), sample);
-    const Timing timing = summarise(sorted, *batch);
-    const bool isQuiet = sorted.size() >= kSamplesToJudge && medianError(timing) <= options.noise;
-    if (isQuiet || Clock::now() >= start + options.budget) return timing;
+  const Result<int64_t> warmBatch = warmUp(device, later(start, options.budget / kWarmUpDivisor), stop);
+  KS_TRY(warmBatch);
+  const int64_t batch = options.cold ? 1 : *warmBatch;
+  std::vector<double> samples;
+  for (size_t nextLook = kSamplesToJudge;;) {
+    const Result<double> ms = options.cold ? device.timeCold(stop) : device.time(batch, stop);
+    KS_TRY(ms);
+    samples.push_back(*ms / static_cast<double>(batch));
+    if (Clock::now() >= later(start, options.budget)) return summarise(samples, batch);
+    if (samples.size() < nextLook) continue;
+    // Now and then only: between samples this thread takes a core from the kernel's.
+    nextLook += nextLook / 8;
+    if (const Timing timing = summarise(samples, batch); timing.noise <= options.noise) return timing;
   }
 }
 

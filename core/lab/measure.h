@@ -5,9 +5,22 @@
 
 namespace ks {
 
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+/// The moment that lies `time` after `start`.
+inline Clock::time_point later(Clock::time_point start, Seconds time) {
+  return start + std::chrono::duration_cast<Clock::duration>(time);
+}
+
+/// A sample is a batch of runs that takes this long, so that the clock and the waking of threads do not show.
+inline constexpr double kMinSampleMs = 1;
+inline constexpr int64_t kMaxBatch = int64_t{1} << 20;
+
 struct MeasureOptions {
-  std::chrono::milliseconds budget = std::chrono::seconds(1);  ///< Sampling stops once this is spent.
+  Seconds budget = std::chrono::seconds(1);  ///< Sampling stops once this is spent.
   double noise = 0.005;  ///< Or once the median's standard error is this small a share of it.
+  bool cold = false;     ///< Each sample is one run that starts with empty caches.
 };
 
 /// The time of one run.
@@ -17,6 +30,7 @@ struct Timing {
   double spread = 0;  ///< The interquartile range, as a share of the median.
   int64_t samples = 0;
   int64_t batch = 1;  ///< How many runs each sample is the mean of.
+  double noise = 0;   ///< The median's standard error, as a share of it.
 };
 
 /// Times what has been compiled for `device` and uploaded to it.

@@ -1,6 +1,8 @@
 /// All that can be asked of a workspace. The window, the REPL and the command line send the same commands.
 #pragma once
 
+#include <array>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -12,6 +14,7 @@
 namespace ks {
 
 struct RunResult;
+struct TuneResult;
 
 /// Positions in `Compilation::branches`.
 inline constexpr size_t kCpuBranch = 0;
@@ -93,9 +96,32 @@ struct Run {
   bool check = true;          ///< Then compare its outputs with the reference evaluator's.
   bool timeLowering = false;  ///< Also lower it afresh a few times, and time that.
   bool atStep = false;        ///< Interpret the graph as it stands at the current step, and use no device.
+  bool cold = false;          ///< Each timed run starts with empty caches.
+  double budgetSeconds = 1;   ///< The most time for warming up and sampling.
   std::string codeFile;       ///< PTX or LLVM IR to run in place of the generated code.
   /// Called on another thread when the outputs and the time are there, before the check.
   std::function<void(const RunResult&)> onOutputs;
+};
+/// Searches for a faster schedule on the chosen device, and changes no option. Like `Compare`, it counts as a
+/// run: each takes the place of the one that is under way.
+struct Tune {
+  double budgetSeconds = 10;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();  ///< Of the budget.
+  /// Called on another thread as the search goes on.
+  std::function<void(const TuneResult&)> onProgress;
+};
+/// Times two programs in turns. Each is the document with its options, but for what its variant says.
+struct Compare {
+  struct Variant {
+    std::string path;
+    std::optional<std::string> kernel;
+    std::optional<std::string> schedule;
+    bool byDefault = false;  ///< It has the default schedule, whatever the file or the options say.
+  };
+
+  std::array<Variant, 2> variants;
+  bool cold = false;
+  double budgetSeconds = 10;
 };
 /// Stops the run that is under way, and drops the REPL lines that wait.
 struct Cancel {};
@@ -115,8 +141,8 @@ struct Compute {
   std::optional<size_t> branch;  ///< None for the one that is shown.
 };
 
-using Command =
-    std::variant<Open, OpenExample, OpenText, Edit, Save, SetOptions, ShowBranch, GoToStep, GoToPass,
-                 MoveSteps, MovePasses, Select, Run, Cancel, ProbeDevices, Enter, ClearTranscript, Compute>;
+using Command = std::variant<Open, OpenExample, OpenText, Edit, Save, SetOptions, ShowBranch, GoToStep,
+                             GoToPass, MoveSteps, MovePasses, Select, Run, Tune, Compare, Cancel,
+                             ProbeDevices, Enter, ClearTranscript, Compute>;
 
 }  // namespace ks

@@ -17,8 +17,6 @@
 namespace ks {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr int kMostThreads = 1024;
 
 double millisecondsSince(Clock::time_point start) {
@@ -96,6 +94,12 @@ Result<> checkOptions(const Options& options) {
   KS_TRY(settings);
   settings->disabledRules.clear();
   return checkRules(*settings);
+}
+
+Result<> checkBudget(double seconds) {
+  constexpr double kLongest = 1e6;
+  if (seconds > 0 && seconds <= kLongest) return {};
+  return fail(fmt::format("a budget is above 0 and at most {:.0f} seconds, not {}", kLongest, seconds));
 }
 
 Result<Settings> withOptions(Settings settings, const Options& options) {

@@ -7,6 +7,7 @@ namespace ks {
 
 /// Whether the options can be used, as far as can be told without a document.
 Result<> checkOptions(const Options& options);
+Result<> checkBudget(double seconds);
 /// `settings` with the options' added rules, disabled rules and fast-math.
 Result<Settings> withOptions(Settings settings, const Options& options);
 /// Whether the added rules can be read, and the disabled ones exist.

@@ -119,6 +119,12 @@ Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::s
   return given;
 }
 
+Result<Arguments> argumentsFor(const Program& program, const std::map<std::string, std::string>& paths) {
+  Result<NamedArrays> given = readInputFiles(program, paths);
+  if (!given) return std::unexpected(given.error());
+  return makeArguments(program, std::move(*given));
+}
+
 std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths) {
   if (sizesIn(*program.graph).empty()) return {};
   std::erase_if(paths, [](const auto& entry) {

@@ -19,6 +19,9 @@ Result<std::string> describeInputFile(const std::string& name, const std::string
 /// The arrays of the program's inputs that `paths` names, as the dtypes that they stand for.
 Result<NamedArrays> readInputFiles(const Program& program, const std::map<std::string, std::string>& paths);
 
+/// Those arrays, and for the other inputs their defaults or random values.
+Result<Arguments> argumentsFor(const Program& program, const std::map<std::string, std::string>& paths);
+
 /// The run-time sizes that those arrays make 0. It looks only into small files that can be read again.
 std::vector<std::string> emptySizes(const Program& program, std::map<std::string, std::string> paths);
 

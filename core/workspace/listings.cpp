@@ -25,9 +25,26 @@ std::string rounded(double value) {
   return value == 0 ? "0" : fmt::format("{:.{}f}", value, decimals);
 }
 
-std::string whereItRan(const RunResult& run) {
-  if (run.simulated) return fmt::format("{} (simulated: not the time of any hardware)", run.device);
-  return run.device == "cpu" ? fmt::format("cpu with {}", counted(run.threads, "thread")) : run.device;
+std::string whereItRan(const Venue& venue, bool cold = false) {
+  if (venue.simulated) return fmt::format("{} (simulated: not the time of any hardware)", venue.device);
+  const std::string threads = venue.device == "cpu" ? " with " + counted(venue.threads, "thread") : "";
+  return venue.device + threads + (cold ? ", from cold caches" : "");
+}
+
+/// Why the answer of a search is what it is.
+std::string conclusionText(const Tuning& tuning) {
+  const char* kept =
+      tuning.source == Tuning::Source::Default ? "the default schedule" : "the schedule that it started with";
+  if (!tuning.confirmation && tuning.source == Tuning::Source::Search)
+    return "cancelled, so the gain is not confirmed";
+  if (!tuning.confirmation)
+    return fmt::format("{}nothing was surely faster than {}", tuning.cancelled ? "cancelled; " : "", kept);
+  const auto [value, low, high] = *tuning.confirmation;
+  const std::string ratio =
+      fmt::format("{:.3f} of the time (95% interval {:.3f} to {:.3f})", value, low, high);
+  if (tuning.source == Tuning::Source::Search)
+    return "confirmed in turns with the best schedule known before: " + ratio;
+  return fmt::format("{} stays: the best candidate took {}", kept, ratio);
 }
 
 }  // namespace
@@ -122,8 +139,8 @@ std::string outputsText(const RunResult& run) {
 
 std::string timeText(const RunResult& run) {
   if (!run.time) return {};
-  const std::string time =
-      fmt::format("{}: {} ms on {}", run.kernel, rounded(run.time->medianMs), whereItRan(run));
+  const std::string time = fmt::format("{}: {} ms on {}", run.kernel, rounded(run.time->medianMs),
+                                       whereItRan({run.device, run.simulated, run.threads}, run.time->cold));
   if (run.simulated) return time + '\n';
   return fmt::format("{}, {} GFLOP/s, {} GB/s\n", time, rounded(run.time->gflops),
                      rounded(run.time->gigabytes));
@@ -132,15 +149,76 @@ std::string timeText(const RunResult& run) {
 std::string benchText(const RunResult& run) {
   if (!run.time) return {};
   return timeText(run) +
-         fmt::format("  median of {}, minimum {} ms\n  {}, lowered in {} ms, compiled in {} ms\n",
-                     counted(run.time->samples, "sample"), rounded(run.time->minMs),
-                     counted(run.kernels, "kernel"), rounded(run.time->lowerMs),
-                     rounded(run.time->compileMs)) +
+         fmt::format(
+             "  median of {}, minimum {} ms, spread {:.1f}%\n  {}, lowered in {} ms, compiled in {} ms\n",
+             counted(run.time->samples, "sample"), rounded(run.time->minMs), 100 * run.time->spread,
+             counted(run.kernels, "kernel"), rounded(run.time->lowerMs), rounded(run.time->compileMs)) +
          countsText(run.counts);
 }
 
 std::string checkText(const RunCheck& check) {
   return fmt::format("check {}: {}\n", check.ok ? "passed" : "failed", check.summary);
+}
+
+std::string progressText(const TuneResult& result) {
+  const Tuning& tuning = result.tuning;
+  const std::string clock = fmt::format("{:.1f} of {:g} s", tuning.elapsed.count(), result.budgetSeconds);
+  if (tuning.phase == Tuning::Phase::Starting) return fmt::format("timing {} as it is\n", result.kernel);
+  return fmt::format("{}: {} {} ms, from {} ms; {} tried, {} pruned\n", clock,
+                     tuning.phase == Tuning::Phase::Confirming ? "confirming" : "best",
+                     rounded(tuning.afterMs), rounded(tuning.beforeMs), tuning.tried, tuning.pruned);
+}
+
+std::string scheduleLine(const TuneResult& result) {
+  const std::string& schedule = result.tuning.schedule;
+  if (!result.key.empty()) return fmt::format("# schedule {}: {}", result.key, schedule);
+  // A name in a graph file may hold a quote, which must not end the shell's.
+  std::string quoted;
+  for (const char letter : schedule) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return fmt::format("--schedule '{}'", quoted);
+}
+
+std::string tuneText(const TuneResult& result) {
+  const Tuning& tuning = result.tuning;
+  std::string text = fmt::format("{}: {} ms -> {} ms on {}, {:.2f} times as fast\n  {}\n", result.kernel,
+                                 rounded(tuning.beforeMs), rounded(tuning.afterMs), whereItRan(result.venue),
+                                 tuning.beforeMs / tuning.afterMs, conclusionText(tuning));
+  text += fmt::format("  {} tried, {} pruned by the cost model, {} rejected, in {:.1f} s\n",
+                      counted(tuning.tried, "schedule"), tuning.pruned, tuning.rejected.size(),
+                      tuning.elapsed.count());
+  if (tuning.source == Tuning::Source::Search) {
+    for (const std::string& move : tuning.moves) text += fmt::format("  gained by: {}\n", move);
+  }
+  return text + scheduleLine(result) + '\n';
+}
+
+std::string rejectionsText(const Tuning& tuning) {
+  constexpr size_t kMostShown = 5;
+  std::string text;
+  size_t count = 0;
+  for (const Rejection& rejection : tuning.rejected) {
+    if (rejection.why == Rejection::Why::Stopped || ++count > kMostShown) continue;
+    text += fmt::format("note: rejected ({}): {}\n", name(rejection.why), rejection.message);
+    if (!rejection.schedule.empty()) text += fmt::format("  schedule: {}\n", rejection.schedule);
+  }
+  return count > kMostShown
+             ? text + fmt::format("note: and {} more, which --json lists\n", count - kMostShown)
+             : text;
+}
+
+std::string compareText(const CompareResult& result) {
+  const Contest& contest = result.contest;
+  const auto [value, low, high] = contest.ratio;
+  std::string text = tableText({{"A", rounded(contest.medianMs[0]) + " ms", result.labels[0]},
+                                {"B", rounded(contest.medianMs[1]) + " ms", result.labels[1]}});
+  text += fmt::format("{}: B takes {:.3f} of A's time (95% interval {:.3f} to {:.3f}){}\n",
+                      name(contest.ratio.verdict()), value, low, high,
+                      contest.ratio.verdict() == Standing::Same ? ", so they cannot be told apart" : "");
+  text += fmt::format("  {} of each in {} rounds, on {}\n", counted(contest.samples, "sample"),
+                      contest.rounds, whereItRan(result.venue, result.cold));
+  return text + (result.difference.empty()
+                     ? "  the results agree\n"
+                     : fmt::format("  the results differ: in B, {}\n", result.difference));
 }
 
 }  // namespace ks

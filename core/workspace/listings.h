@@ -24,8 +24,18 @@ std::string outlineText(std::span<const OutlineLine> outline);
 /// The type and the values of each output.
 std::string outputsText(const RunResult& run);
 std::string timeText(const RunResult& run);
-/// The time with its minimum, and how long lowering and compiling took.
+/// The time with its minimum and its spread, and how long lowering and compiling took.
 std::string benchText(const RunResult& run);
 std::string checkText(const RunCheck& check);
+
+/// Where a search stands, in one line.
+std::string progressText(const TuneResult& result);
+/// The line to paste into a kernel file, or the option for a graph file. It has no newline.
+std::string scheduleLine(const TuneResult& result);
+/// The gain and how sure it is, what was tried, and that line.
+std::string tuneText(const TuneResult& result);
+/// The candidates that show a fault in Kernelscope or in a driver.
+std::string rejectionsText(const Tuning& tuning);
+std::string compareText(const CompareResult& result);
 
 }  // namespace ks

@@ -19,12 +19,6 @@ namespace {
 
 constexpr double kLongestTimeoutSeconds = 1e6;
 
-Result<Arguments> argumentsFor(const Program& program, const Options& options) {
-  Result<NamedArrays> given = readInputFiles(program, options.inputs);
-  if (!given) return std::unexpected(given.error());
-  return makeArguments(program, std::move(*given));
-}
-
 size_t countKernels(const Program& program) {
   return std::ranges::count(topologicalOrder(program.root), Op::Kernel, &Node::op);
 }
@@ -54,7 +48,8 @@ Result<double> compileJob(Device& device, const RunJob& job, const std::stop_tok
 
 Result<RunTime> measureTime(Device& device, const RunJob& job, const Sizes& sizes,
                             const std::stop_token& stop) {
-  const Result<Timing> timing = measure(device, {}, stop);
+  const Result<Timing> timing =
+      measure(device, {.budget = Seconds(job.request.budgetSeconds), .cold = job.request.cold}, stop);
   KS_TRY(timing);
   const Result<double> lowerMs =
       job.request.timeLowering ? timeLowering(*job.document, job.options, job.branch) : 0.0;
@@ -62,7 +57,10 @@ Result<RunTime> measureTime(Device& device, const RunJob& job, const Sizes& size
   const Work work = countWork(job.start, sizes);
   return RunTime{.minMs = timing->minMs,
                  .medianMs = timing->medianMs,
+                 .spread = timing->spread,
+                 .noise = timing->noise,
                  .samples = static_cast<size_t>(timing->samples),
+                 .cold = job.request.cold,
                  .lowerMs = *lowerMs,
                  .gflops = work.gflopsPerSecond(timing->medianMs),
                  .gigabytes = work.gigabytesPerSecond(timing->medianMs)};
@@ -142,7 +140,8 @@ RunResult Runner::run(const RunJob& job, const std::stop_token& stop, const Prog
 Result<> Runner::carryOut(const RunJob& job, const std::stop_token& stop, const Progress& progress,
                           RunResult& result) {
   if (stop.stop_requested()) return fail("cancelled");
-  const Result<Arguments> arguments = argumentsFor(job.start, job.options);
+  KS_TRY(checkBudget(job.request.budgetSeconds));
+  const Result<Arguments> arguments = argumentsFor(job.start, job.options.inputs);
   if (!arguments) return std::unexpected(arguments.error());
   KS_TRY(openDeviceFor(job.options));
   const Result<double> compileMs = compileJob(*device_, job, stop);

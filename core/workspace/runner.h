@@ -30,6 +30,8 @@ class Runner {
 
   /// Starts the worker ahead of `run`, so that it loads while the program is lowered.
   Result<> openDeviceFor(const Options& options);
+  /// The one that was opened last.
+  Device& device() { return *device_; }
 
   /// `progress` sees the result when the run starts, and again before its check.
   RunResult run(const RunJob& job, const std::stop_token& stop, const Progress& progress);

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "device/device.h"
+#include "lab/contest.h"
+#include "lab/tune.h"
 #include "passes/pipeline.h"
 #include "render/code.h"
 #include "syntax/uop.h"
@@ -85,7 +87,10 @@ struct Kin {
 struct RunTime {
   double minMs = 0;
   double medianMs = 0;
+  double spread = 0;  ///< The interquartile range, as a share of the median.
+  double noise = 0;   ///< The median's standard error, in the same way.
   size_t samples = 0;
+  bool cold = false;
   double compileMs = 0;  ///< From generated code to something runnable.
   double lowerMs = 0;    ///< From source text to generated code, if `Run::timeLowering` asked.
   double gflops = 0;     ///< Per second, at the median.
@@ -119,6 +124,34 @@ struct RunResult {
   [[nodiscard]] bool active() const { return state == State::Running || state == State::Checking; }
 };
 
+/// What a time was measured on.
+struct Venue {
+  std::string device;
+  bool simulated = false;
+  int threads = 0;
+};
+
+struct TuneResult {
+  uint64_t revision = 0;  ///< The `Snapshot::revision` that it started from.
+  std::string kernel;
+  Venue venue;
+  std::string key;  ///< For a `# schedule KEY:` line. Empty for a graph file, which has no such lines.
+  double budgetSeconds = 0;
+  Tuning tuning;
+  std::optional<Diagnostic> failure;
+
+  [[nodiscard]] bool active() const { return !failure && tuning.phase != Tuning::Phase::Done; }
+};
+
+struct CompareResult {
+  BySide<std::string> labels;
+  BySide<std::string> schedules;
+  Venue venue;
+  bool cold = false;
+  Contest contest;
+  std::string difference;  ///< Between their results. Empty if they agree.
+};
+
 struct TranscriptEntry {
   enum class Kind : uint8_t { Input, Output, Error };
 
@@ -150,7 +183,9 @@ struct Snapshot {
   Selection selection;
   std::shared_ptr<const Kin> kin = std::make_shared<Kin>();
 
-  std::shared_ptr<const RunResult> run;  ///< The latest, if there has been one.
+  std::shared_ptr<const RunResult> run;             ///< The latest, if there has been one.
+  std::shared_ptr<const TuneResult> tune;           ///< The same.
+  std::shared_ptr<const CompareResult> comparison;  ///< The latest that came to an end.
   std::shared_ptr<const Console> console = std::make_shared<Console>();
   std::vector<DeviceInfo> devices;  ///< Empty until `ProbeDevices`.
   /// Why the last command given to `Workspace::send` was refused, if it was.

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "workspace/board.h"
+#include "workspace/experiments.h"
 #include "workspace/guarded.h"
 #include "workspace/model.h"
 #include "workspace/repl/repl.h"
@@ -70,6 +71,54 @@ class Workspace::Threads {
         const RunResult result = job ? runner_.run(*job, stop, show) : refused;
         show(result);
         finish(waiter, outcomeOf(result));
+      });
+    });
+  }
+
+  void start(Tune command, const Waiter& waiter) {
+    experiment(waiter, [this, command = std::move(command)](const Snapshot& now,
+                                                            const std::stop_token& stop) {
+      TuneResult result{.revision = now.revision, .budgetSeconds = command.budgetSeconds};
+      const auto show = [&] {
+        board_.publish([&](Snapshot& snapshot) { snapshot.tune = std::make_shared<TuneResult>(result); });
+        if (command.onProgress && result.active()) command.onProgress(result);
+      };
+      const Result<> outcome =
+          guarded([&] { return runTune(command, {now.document, now.options}, runner_, stop, result, show); });
+      if (!outcome) result.failure = outcome.error();
+      show();
+      return outcome;
+    });
+  }
+
+  void start(Compare command, const Waiter& waiter) {
+    experiment(
+        waiter,
+        [this, command = std::move(command)](const Snapshot& now, const std::stop_token& stop) -> Result<> {
+          const Result<CompareResult> result =
+              runCompare(command, {now.document, now.options}, runner_, stop);
+          if (stop.stop_requested()) return fail("the comparison was cancelled");
+          KS_TRY(result);
+          board_.publish(
+              [&](Snapshot& snapshot) { snapshot.comparison = std::make_shared<CompareResult>(*result); });
+          return {};
+        });
+  }
+
+  /// Does `work` in the place of a run, on the document and the options that the commands so far leave.
+  void experiment(const Waiter& waiter,
+                  std::function<Result<>(const Snapshot&, const std::stop_token&)> work) {
+    editing_.post([this, work = std::move(work), waiter, stop = restart(runStop_)] {
+      const Result<> read = guarded([&] { return model_.apply(Compute{}); });
+      settle();
+      if (!read) {
+        if (!waiter)
+          board_.publish(
+              [&](Snapshot& snapshot) { snapshot.refusal = std::make_shared<Diagnostic>(read.error()); });
+        return finish(waiter, read);
+      }
+      running_.post([this, work, waiter, stop, now = board_.latest()] {
+        finish(waiter, guarded([&] { return work(*now, stop); }));
       });
     });
   }

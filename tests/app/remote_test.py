@@ -50,6 +50,12 @@ def devices_there_give_numpys_result(server: SshServer) -> None:
         assert np.load("out0.npy").tolist() == x.sum(axis=0).tolist()
 
 
+def tune_works_there(server: SshServer) -> None:
+    result = report("tune sample.py --device ssh://box/cpu --budget 1")
+    assert (result["device"], result["simulated"], result["reference_checked"]) == ("ssh://box/cpu", False, True)
+    assert result["after_ms"] <= result["before_ms"]
+
+
 def the_folder_is_only_a_name(server: SshServer) -> None:
     folder = 'it\'s $HOME; `x` "y" \\ !'
     install(server.home / folder)
@@ -127,6 +133,7 @@ def gpu_check_asks_the_pytorch_there(server: SshServer) -> None:
 def main() -> int:
     tests = [
         devices_there_give_numpys_result,
+        tune_works_there,
         the_folder_is_only_a_name,
         a_bad_address_never_reaches_ssh,
         each_failure_to_start_has_its_reason,

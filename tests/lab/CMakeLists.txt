@@ -1,1 +1,1 @@
-ks_test(lab USES ks_lab)
+ks_test(lab USES ks_lab ks_frontend)

@@ -33,9 +33,14 @@ void drawTime(const RunTime& time, bool simulated) {
   const float size = narrow ? 17 : 23;
   const float gap = px(narrow ? 12 : 32);
   drawFigure(durationText(time.medianMs),
-             fmt::format("{}median of {}", simulated ? "simulated, " : "", time.samples), size);
-  tooltip(fmt::format("The fastest took {}. Compiling took {}.", durationText(time.minMs),
-                      durationText(time.compileMs)));
+             fmt::format("{}median of {}",
+                         simulated   ? "simulated, "
+                         : time.cold ? "cold, "
+                                     : "",
+                         time.samples),
+             size);
+  tooltip(fmt::format("The fastest took {}, and the spread is {:.1f}%. Compiling took {}.",
+                      durationText(time.minMs), 100 * time.spread, durationText(time.compileMs)));
   if (simulated) return;  // A simulator's rates would pass for the hardware's.
   ImGui::SameLine(0, gap);
   drawFigure(threeDigits(time.gflops), "GFLOP/s", size);

@@ -57,21 +57,25 @@ void revealRow(size_t row) {
     ImGui::SetScrollY(top - ImGui::GetWindowHeight() / 3);
 }
 
-void drawCopyButton(const Lowering* whole) {
-  alignButtons(1);
+void drawButtons(Frame& frame) {
+  const Lowering* whole = frame.shownLowering();
+  alignRight(px(kTuneButtonWidth + 4) + ImGui::GetFrameHeight());
+  drawTuneButton(frame);
+  ImGui::SameLine(0, px(4));
   if (iconButton(Icon::Copy, "Copy the schedule, as --schedule takes it") && whole != nullptr)
     ImGui::SetClipboardText(whole->schedule.c_str());
 }
 
 }  // namespace
 
-void SchedulePanel::draw(Frame& frame, const Rect& area) {
+void SchedulePanel::draw(Frame& frame, const Rect& whole) {
+  const Rect area = tuning_.draw(frame, whole);
   if (area.size().x < px(kWidthForBoth)) {
     Pane pane("schedule", area);
     if (tab("Schedule", !showsLoops_)) showsLoops_ = false;
     ImGui::SameLine();
     if (tab("Loop nest", showsLoops_)) showsLoops_ = true;
-    drawCopyButton(frame.shownLowering());
+    drawButtons(frame);
     pane.beginBody(Pane::Body::Padded);
     showsLoops_ ? drawLoops(frame) : drawActions(frame);
     return;
@@ -80,7 +84,7 @@ void SchedulePanel::draw(Frame& frame, const Rect& area) {
   {
     Pane pane("schedule", parts[0]);
     paneTitle("Schedule");
-    drawCopyButton(frame.shownLowering());
+    drawButtons(frame);
     pane.beginBody(Pane::Body::Padded);
     drawActions(frame);
   }

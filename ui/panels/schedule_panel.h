@@ -5,6 +5,7 @@
 #include <array>
 
 #include "ui/frame.h"
+#include "ui/panels/tune_strip.h"
 #include "ui/widgets/rect.h"
 
 namespace ks::ui {
@@ -17,6 +18,7 @@ class SchedulePanel {
   void drawActions(Frame& frame);
   void drawLoops(Frame& frame);
 
+  TuneStrip tuning_;
   std::array<float, 2> shares_{0.41F, 0.59F};
   bool showsLoops_ = false;
   size_t revealedStep_ = 0;

@@ -35,6 +35,7 @@ Status statusOf(const Frame& frame) {
   if (const size_t errors = snapshot.diagnostics.size(); errors > 0) {
     return {Icon::Cross, kBad, fmt::format("{} error{}", errors, errors == 1 ? "" : "s")};
   }
+  if (snapshot.tune && snapshot.tune->active()) return {Icon::None, kAccent, "Tuning…"};
   if (snapshot.run && (snapshot.run->active() || !snapshot.runIsStale())) {
     if (auto status = statusOfRun(*snapshot.run)) return *status;
   }

@@ -112,7 +112,7 @@ void shareElements(Plan& plan, const std::string& value) {
       std::min(pieces(elements, kCoalescedThreads) * kCoalescedThreads, usualThreads(plan));
   plan.add({Verb::Block, {axis}, threads});
   if (maps && !wide && (isPlentiful || !plan.axis(axis)[0].is(Op::Const)))
-    plan.add({Verb::Unroll, {axis}, kElementsPerThread});
+    plan.add({Verb::Unroll, {axis}, plan.choose(value + ".elements", kElementsPerThread, {2, 8})});
   plan.add({Verb::Grid, {axis}});
 
   // Rows of an odd length start in different banks.

@@ -2,6 +2,7 @@
 /// have theirs in registers.
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/build.h"
 #include "schedule/access.h"
@@ -50,7 +51,7 @@ double tileCount(Node stage, const Contraction& contraction, const Tile& tile) {
 
 /// The tile with which the busiest multiprocessor finishes first. A large one loads less for each product,
 /// and a small one leaves fewer multiprocessors idle.
-Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
+Tile chooseTile(Plan& plan, Node stage, const Contraction& contraction) {
   constexpr auto kTiles = std::to_array<Tile>({{{16, 8}, {16, 8}},
                                                {{8, 8}, {16, 8}},
                                                {{16, 4}, {16, 8}},
@@ -61,8 +62,7 @@ Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
                                                {{4, 2}, {8, 2}}});
   constexpr int64_t kSumBytes = 256;     // Of one thread's registers.
   constexpr int64_t kBusyThreads = 192;  // With fewer, a multiprocessor has no warp to run while one waits.
-  Tile best{{1, 1}, {1, 1}};
-  double soonest = std::numeric_limits<double>::infinity();
+  std::vector<std::pair<double, int64_t>> times;  // With the tile's position.
   for (const Tile& tile : kTiles) {
     const int64_t sums = tile.rows.each * tile.columns.each;
     if (tile.threads() > plan.target().blockThreads || sums * widestBytes(contraction.reduce) > kSumBytes)
@@ -74,13 +74,13 @@ Tile chooseTile(const Plan& plan, Node stage, const Contraction& contraction) {
     // them.
     const int64_t work = sums + 2 * (tile.rows.each + tile.columns.each) +
                          8 * (tile.rows.length() + tile.columns.length()) / tile.threads();
-    const double time = std::max<double>(threads, kBusyThreads) * static_cast<double>(work);
-    if (time < soonest) {
-      soonest = time;
-      best = tile;
-    }
+    times.emplace_back(std::max<double>(threads, kBusyThreads) * static_cast<double>(work),
+                       &tile - kTiles.data());
   }
-  return best;
+  if (times.empty()) return {{1, 1}, {1, 1}};
+  std::ranges::sort(times);
+  const std::vector<int64_t> ranked(std::from_range, std::views::values(times));
+  return kTiles[plan.choose(std::string(stage.name()) + ".tile", ranked[0], ranked)];
 }
 
 /// A thread's elements come in runs of one wide access, and the threads' runs lie side by side. Returns the
@@ -169,7 +169,9 @@ bool tileContraction(Plan& plan, const std::string& value) {
   launchTiles(plan, value, {rows, columns});
 
   const std::string steps(terms[0].name());
-  const auto depth = static_cast<int64_t>(std::ceil(kTileDepth / iterations(terms.subspan(1))));
+  const int64_t wanted = plan.choose(value + ".depth", kTileDepth, {32, 8, 64});
+  const auto depth =
+      static_cast<int64_t>(std::ceil(static_cast<double>(wanted) / iterations(terms.subspan(1))));
   if (depth > 1) plan.add({Verb::Split, {steps}, std::min(depth, terms[0][0].bounds().hi)});
   int64_t room = plan.target().sharedBytes;
   std::vector<Node> reads = contraction->rowReads;
@@ -224,7 +226,7 @@ bool tileStencil(Plan& plan, const std::string& value) {
       !overlapsAlong(stage, rows))
     return false;
   const std::string columns = cutSide(plan, std::string(loops.back().name()), kColumns, Verb::Unroll, 1);
-  plan.add({Verb::Unroll, {std::string(rows.name())}, kRows});
+  plan.add({Verb::Unroll, {std::string(rows.name())}, plan.choose(value + ".rows", kRows, {4, 16, 2})});
   launchTiles(plan, value, {columns});
   return true;
 }

@@ -86,8 +86,10 @@ constexpr auto kCommands = std::to_array<ReplCommand>({
   {"emit",      "[FORMAT [PATH]]", "Show or write the generated code",                  h::emit,     c::formats},
 
   {"run",       "",                "Run, time and check the kernel",                    h::run},
-  {"bench",     "",                "Time the kernel, its lowering and its compiling",   h::bench},
+  {"bench",     "[--cold]",        "Time the kernel, its lowering and its compiling",   h::bench},
   {"check",     "[step]",          "Check the kernel, or the graph at this step",       h::check},
+  {"tune",      "[SECONDS]",       "Search for a faster schedule; :tune! also sets it", h::tune},
+  {"compare",   "[--cold] [PATH|--schedule TEXT|--kernel NAME]", "Time the kernel in turns with that, or with the default schedule", h::compare, c::paths},
 
   {"devices",   "",                "List the devices",                                  h::devices},
   {"passes",    "",                "List the passes",                                   passes},

@@ -236,7 +236,8 @@ Result<> run(const ReplCall& call) {
 }
 
 Result<> bench(const ReplCall& call) {
-  return runAndSay(call, {.check = false, .timeLowering = true}, benchText);
+  if (!call.argument.empty() && call.argument != "--cold") return fail("`:bench` takes `--cold` or nothing");
+  return runAndSay(call, {.check = false, .timeLowering = true, .cold = !call.argument.empty()}, benchText);
 }
 
 Result<> check(const ReplCall& call) {

@@ -43,6 +43,10 @@ Result<> bench(const ReplCall& call);
 Result<> check(const ReplCall& call);
 Result<> devices(const ReplCall& call);
 
+// experimenting.cpp: schedules against each other
+Result<> tune(const ReplCall& call);
+Result<> compare(const ReplCall& call);
+
 /// The words for the branches, which are those of their code.
 inline constexpr std::array<std::string_view, kBranchCount> kBranchNames{"llvm", "ptx", "spirv"};
 
