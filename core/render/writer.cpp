@@ -13,7 +13,8 @@ bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 std::string sanitise(std::string_view name) {
   std::string symbol = name.empty() || !isLetter(name.front()) ? "x" : "";
-  for (const char c : name.substr(0, kMaxSymbolLength)) symbol += isLetter(c) || isDigit(c) ? c : '_';
+  symbol += name.substr(0, kMaxSymbolLength);
+  std::ranges::replace_if(symbol, [](char c) { return !isLetter(c) && !isDigit(c); }, '_');
   return symbol;
 }
 
@@ -24,17 +25,25 @@ void CodeWriter::append(const CodeWriter& other) {
   code_.lineNodes.append_range(other.code_.lineNodes);
 }
 
-void CodeWriter::endLine(size_t start) {
-  code_.text += '\n';
-  const auto lines = std::ranges::count(std::string_view(code_.text).substr(start), '\n');
-  code_.lineNodes.insert(code_.lineNodes.end(), lines, node_);
+void CodeWriter::addLines(fmt::string_view format, fmt::format_args args) {
+  fmt::memory_buffer buffer;  // Formatting straight into the string would resize it for every piece.
+  fmt::vformat_to(fmt::appender(buffer), format, args);
+  buffer.push_back('\n');
+  const std::string_view lines(buffer.data(), buffer.size());
+  code_.text += lines;
+  for (size_t start = 0; start < lines.size(); start = lines.find('\n', start) + 1)
+    code_.lineNodes.push_back(node_);
 }
 
 std::string Symbols::claim(std::string_view wanted) {
-  const std::string base = sanitise(wanted);
-  std::string symbol = base;
-  while (!taken_.insert(symbol).second) symbol = fmt::format("{}_{}", base, ++lastSuffix_[base]);
-  return symbol;
+  const auto [entry, isNew] = taken_.try_emplace(sanitise(wanted));
+  auto& [base, lastSuffix] = *entry;
+  if (isNew) return base;
+  while (true) {
+    std::string symbol = base;
+    symbol.append("_").append(fmt::format_int(++lastSuffix).c_str());
+    if (taken_.try_emplace(symbol).second) return symbol;
+  }
 }
 
 }  // namespace ks

@@ -1,10 +1,8 @@
 /// What every renderer needs: lines that remember their nodes, and names that are safe in generated code.
 #pragma once
 
-#include <iterator>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -20,9 +18,7 @@ class CodeWriter {
   /// Adds a line, or several if the text has line breaks in it.
   template <typename... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
-    const size_t start = code_.text.size();
-    fmt::format_to(std::back_inserter(code_.text), format, std::forward<Args>(args)...);
-    endLine(start);
+    addLines(format.get(), fmt::make_format_args(args...));
   }
 
   /// Adds the lines of `other`, which keep their nodes.
@@ -31,7 +27,7 @@ class CodeWriter {
   [[nodiscard]] Code finish() && { return std::move(code_); }
 
  private:
-  void endLine(size_t start);
+  void addLines(fmt::string_view format, fmt::format_args args);
 
   Code code_;
   std::optional<NodeId> node_;
@@ -45,8 +41,7 @@ class Symbols {
   std::string claim(std::string_view wanted);
 
  private:
-  std::unordered_set<std::string> taken_;
-  std::unordered_map<std::string, int> lastSuffix_;
+  std::unordered_map<std::string, int> taken_;  ///< With the last suffix that was tried on each.
 };
 
 }  // namespace ks

@@ -11,6 +11,15 @@
 namespace ks::llvm_ir {
 namespace {
 
+/// For the names that nearly every line has, where reading a format would take most of the time.
+std::string concatenate(std::initializer_list<std::string_view> parts) {
+  size_t size = 0;
+  for (const std::string_view part : parts) size += part.size();
+  std::string text(size, ' ');
+  for (char* end = text.data(); const std::string_view part : parts) end = std::ranges::copy(part, end).out;
+  return text;
+}
+
 Value inEveryLane(DType dtype, std::string scalar) {
   if (!dtype.isVector()) return {dtype, std::move(scalar)};
   return {dtype, fmt::format("splat ({} {})", typeName(dtype.element()), scalar)};
@@ -25,13 +34,17 @@ std::string typeName(DType dtype) {
 }
 
 std::string mangledName(DType dtype) {
-  if (dtype.isVector()) return fmt::format("v{}{}", dtype.lanes, mangledName(dtype.element()));
-  return fmt::format("{}{}", heldType(dtype).isFloat() ? 'f' : 'i', dtype.isBool() ? 1 : dtype.bits());
+  if (dtype.isVector())
+    return concatenate({"v", fmt::format_int(dtype.lanes).c_str(), mangledName(dtype.element())});
+  return (heldType(dtype).isFloat() ? 'f' : 'i') + std::to_string(dtype.isBool() ? 1 : dtype.bits());
 }
 
 std::string withLanesOf(DType dtype, std::string_view scalar) {
-  return dtype.isVector() ? fmt::format("<{} x {}>", dtype.lanes, scalar) : std::string(scalar);
+  if (!dtype.isVector()) return std::string(scalar);
+  return concatenate({"<", fmt::format_int(dtype.lanes).c_str(), " x ", scalar, ">"});
 }
+
+std::string format_as(const Value& value) { return concatenate({typeName(value.dtype), " ", value.text}); }
 
 Value integerConstant(DType dtype, int64_t value) {
   if (dtype.isBool()) return inEveryLane(dtype, value != 0 ? "true" : "false");
@@ -65,7 +78,7 @@ std::string Function::fresh(std::string_view role) {
   const auto uses = std::ranges::count(roles_, role);
   roles_.emplace_back(role);
   if (uses > 0) return fmt::format("{}.{}{}", stem_, role, uses);
-  return role.empty() ? stem_ : fmt::format("{}.{}", stem_, role);
+  return role.empty() ? stem_ : concatenate({stem_, ".", role});
 }
 
 Value Function::operator[](Node node) const {
@@ -73,6 +86,15 @@ Value Function::operator[](Node node) const {
   Value value{node.dtype(), values_.get(memoryOf(node))};
   ensure(!value.text.empty(), "a linear order has every value before its uses");
   return value;
+}
+
+Value Function::emitFormatted(std::string_view role, DType dtype, fmt::string_view format,
+                              fmt::format_args args) {
+  Value result{dtype, concatenate({"%", fresh(role)})};
+  fmt::memory_buffer instruction;
+  fmt::vformat_to(fmt::appender(instruction), format, args);
+  writer_.line("  {} = {}", result.text, std::string_view(instruction.data(), instruction.size()));
+  return result;
 }
 
 Value Function::binary(std::string_view role, std::string_view instruction, const Value& a, const Value& b) {
@@ -102,11 +124,11 @@ Value Function::shuffle(std::string_view role, const Value& a, const Value& b, s
 Value Function::intrinsic(std::string_view role, std::string_view name, DType dtype,
                           std::vector<Value> arguments) {
   const std::string callee =
-      fmt::format("{} @llvm.{}.{}", typeName(dtype), name, mangledName(arguments[0].dtype));
-  std::vector<std::string> types;
-  types.reserve(arguments.size());
-  for (const Value& argument : arguments) types.push_back(typeName(argument.dtype));
-  declare(fmt::format("{}({})", callee, fmt::join(types, ", ")));
+      concatenate({typeName(dtype), " @llvm.", name, ".", mangledName(arguments[0].dtype)});
+  std::string types;
+  for (const Value& argument : arguments)
+    types.append(types.empty() ? "" : ", ").append(typeName(argument.dtype));
+  declare(concatenate({callee, "(", types, ")"}));
   return emit(role, dtype, "call {}({})", callee, fmt::join(arguments, ", "));
 }
 

@@ -26,7 +26,7 @@ struct Value {
   std::string text;
 };
 
-inline std::string format_as(const Value& value) { return typeName(value.dtype) + " " + value.text; }
+std::string format_as(const Value& value);
 
 /// These fill every lane.
 Value integerConstant(DType dtype, int64_t value);
@@ -55,9 +55,7 @@ class Function {
   /// Writes an instruction that gives a value.
   template <typename... Args>
   Value emit(std::string_view role, DType dtype, fmt::format_string<Args...> format, Args&&... args) {
-    Value result{dtype, "%" + fresh(role)};
-    writer_.line("  {} = {}", result.text, fmt::format(format, std::forward<Args>(args)...));
-    return result;
+    return emitFormatted(role, dtype, format.get(), fmt::make_format_args(args...));
   }
 
   Value binary(std::string_view role, std::string_view instruction, const Value& a, const Value& b);
@@ -76,6 +74,8 @@ class Function {
   void branch(const Value& condition, std::string_view ifTrue, std::string_view ifFalse);
 
  private:
+  Value emitFormatted(std::string_view role, DType dtype, fmt::string_view format, fmt::format_args args);
+
   const Target& target_;
   std::set<std::string>& declarations_;
   CodeWriter writer_;
