@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -158,7 +159,13 @@ Result<> checkNode(Node node, const Survey& survey, const Target& target) {
 Result<> checkLoops(const Survey& survey, const Target& target) {
   std::unordered_set<std::string_view> closed;
   std::set<std::string_view> stages;
+  const Node* passed = nullptr;
   for (const Node node : survey.nodes()) {
+    // Arithmetic has only its lanes to check, and mostly shares its list of ranges with the node before.
+    const bool isArithmetic = isElementwise(node.op()) || node.is(Op::Index);
+    if (node.is(Op::Const) ||
+        (isArithmetic && std::exchange(passed, node.openRanges().data()) == node.openRanges().data()))
+      continue;
     KS_TRY(checkNode(node, survey, target));
     if (node.is(Op::Stage) && !stages.insert(node.name()).second) {
       return fail(fmt::format("the value {} would be needed in two places", node.name()),
