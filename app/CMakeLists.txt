@@ -8,8 +8,9 @@ add_executable(kernelscope ${sources})
 set_target_properties(kernelscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(kernelscope PRIVATE ks_workspace CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Editline)
 ks_use_profile(kernelscope small)
-# Optimising CLI11's headers would double this file's compile time, for code that runs once.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON
+# This file must be optimised like the others, though it runs once: the linker keeps its copies of std::string's
+# and other templates' code for the whole program.
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_DEFINITIONS KERNELSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TARGET ks_ui)
