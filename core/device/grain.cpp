@@ -11,8 +11,8 @@ namespace {
 
 /// About a microsecond, in nodes of a linear order. Taking a chunk from another core costs a tenth of that.
 constexpr double kChunkWork = 8000;
-/// Starting and ending a launch on several cores costs as much as one or two chunks.
-constexpr double kChunksWorthSharing = 4;
+/// Starting and ending a launch on several cores costs up to one chunk.
+constexpr double kChunksWorthSharing = 2;
 /// What lies outside the `thread` range is done again for each chunk, so it must be a small part of one.
 constexpr double kChunkPerPrologue = 16;
 

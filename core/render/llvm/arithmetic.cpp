@@ -7,7 +7,7 @@
 namespace ks::llvm_ir {
 namespace {
 
-/// Bounds cover the whole dtype as soon as an op may wrap. With these flags LLVM may widen i32 index
+/// Bounds cover the whole dtype as soon as an op may wrap. With these flags the worker may widen i32 index
 /// arithmetic and fold it into addresses.
 std::string_view noWrapFlags(Node node) {
   const Bounds bounds = node.bounds();
