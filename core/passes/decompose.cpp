@@ -15,8 +15,8 @@ std::vector<Rule> decomposeRules() {
   // Narrow floats come first, or a rule that makes two ops of one would round twice.
   std::vector<Rule> rules = narrowFloatRules();
   rules.append_range(embeddedRules("decompose.rules", embedded::decomposeRules()));
-  for (const auto group : {integerRules, bitRules, threefryRules, remainderRules, multiplyAddRules,
-                           transcendentalRules, floatBitsRules}) {
+  for (const auto group : {integerRules, bitRules, threefryRules, remainderRules, quotientRules,
+                           multiplyAddRules, transcendentalRules, floatBitsRules}) {
     rules.append_range(group());
   }
   return rules;

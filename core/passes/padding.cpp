@@ -5,6 +5,7 @@
 #include "ir/affine.h"
 #include "ir/bind.h"
 #include "ir/build.h"
+#include "passes/lanes.h"
 
 namespace ks {
 namespace {
@@ -50,7 +51,8 @@ std::vector<Node> limitsOf(Node gate) {
 std::optional<Affine> iterationsWithin(Node limit, Nodes loops, size_t position) {
   const Affine excess = Affine(limit[0]) - limit[1];
   const int64_t stride = excess.stride(loops[position]).value_or(0);
-  const Affine lanes = excess.only([](Node atom) { return atom.is(Op::Range) && isLane(atom.axisKind()); });
+  const Affine lanes = excess.only(
+      [](Node atom) { return isRowShift(atom) || (atom.is(Op::Range) && isLane(atom.axisKind())); });
   const Affine rest = excess - Affine(loops[position]) * stride - lanes + lanes.bounds().lo;
   const auto movesInside = [&](Node atom) {
     return std::ranges::any_of(atom.openRanges(), [&](Node range) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <utility>
+#include <ranges>
 
 #include "ir/build.h"
 #include "passes/cache_hints.h"
@@ -20,7 +20,9 @@ constexpr std::string_view kAhead = "prefetch_ahead";
 /// What a core moves while it waits once for main memory.
 constexpr int64_t kAheadBytes = 2048;
 /// More streams than this keep a core's line buffers full by themselves.
-constexpr size_t kMostStreams = 4;
+constexpr int64_t kMostStreams = 4;
+/// A loop this short is the ragged end of another.
+constexpr int64_t kLongestEdge = 2;
 constexpr int64_t kMostLinesAtOnce = 4;
 
 /// A prefetch may name any offset, so it can do without the clamps that keep a load inside its memory.
@@ -53,18 +55,20 @@ class Planner {
  public:
   Planner(const KernelTraffic& kernel, const Target& target) : nest_(kernel.nest), target_(target) {
     for (const Node node : kernel.nodes) {
-      if (node.is(Op::Range)) loops_.push_back(node);
-      if (const Node loop = nest_.loopOf(node); loop && !node.dtype().isVoid()) costs_[loop] += costOf(node);
+      loops_.append_range(node.loops());
+      if (const Node loop = nest_.loopOf(node); loop && !node.dtype().isVoid())
+        costs_[loop] += costOf(node) * node.dtype().lanes;
     }
-    // A short loop inside another, such as a branch, does not make that an outer one.
+    // A branch or a ragged end inside a loop does not make that an outer one.
     for (const Node loop : loops_) {
-      if (const Node parent = nest_.parent(loop); parent && loop[0].bounds().hi > 1) isOuter_[parent] = 1;
+      if (const Node parent = nest_.parent(loop); parent && loop[0].bounds().hi > kLongestEdge)
+        isOuter_[parent] = 1;
     }
     std::erase_if(loops_, [&](Node loop) { return isOuter_.get(loop) != 0; });
     for (Sweep& sweep : sweepsOf(kernel)) {
       sweep.offset = unclamped(sweep.offset);
       if (isOuter_.get(sweep.loop) != 0 || !sweep.isContiguous() ||
-          !outgrowsCores(2 * leastBytes(sweep.memory), target))
+          !isLargeMemory(leastBytes(sweep.memory), target))
         continue;
       if (sweep.writes()) writes_[sweep.loop] = 1;
       if (!sweep.writes() || sweep.accesses[0].caching() == Caching::Keep)
@@ -72,17 +76,15 @@ class Planner {
     }
   }
 
+  /// Only the first long loop over a memory meets it outside the cache.
   void plan(Hints& nextRows, Hints& ahead) const {
-    std::vector<Node> served;
-    for (const Sweep& sweep : sweeps_) {
-      const auto isBeside = [&](const Sweep& other) { return other.loop == sweep.loop; };
-      if (std::ranges::contains(served, sweep.memory) ||
-          std::cmp_greater(std::ranges::count_if(sweeps_, isBeside), kMostStreams))
-        continue;
-      if (fetchNextRows(sweep, nextRows)) {
-        served.push_back(sweep.memory);
-      } else if (writes_.get(sweep.loop) != 0) {
-        fetchAhead(sweep, ahead[sweep.loop]);
+    std::unordered_map<Node, Node> firstLoops;
+    for (const Node loop : loops_) {
+      auto own = sweeps_ | std::views::filter([&](const Sweep& sweep) { return sweep.loop == loop; });
+      if (loop[0].bounds().hi <= kLongestEdge || std::ranges::distance(own) > kMostStreams) continue;
+      for (const Sweep& sweep : own) {
+        if (firstLoops.try_emplace(sweep.memory, loop).first->second != loop) continue;
+        if (!fetchNextRows(sweep, nextRows) && writes_.get(loop) != 0) fetchAhead(sweep, ahead[loop]);
       }
     }
   }
@@ -154,7 +156,7 @@ class Planner {
 
   const LoopNest& nest_;
   const Target& target_;
-  std::vector<Node> loops_;  ///< The innermost ones.
+  std::vector<Node> loops_;  ///< The innermost ones, in the order in which they run.
   NodeMap<char> isOuter_;
   NodeMap<char> writes_;  ///< Whether a loop sweeps a large result.
   NodeMap<int> costs_;    ///< Of one iteration of a loop.
@@ -194,7 +196,7 @@ void addPrefetches(Rewriter& rewriter) {
   const Target& target = rewriter.target();
   const std::vector<Node> nodes = topologicalOrder(rewriter.root());
   const auto isLarge = [&](Node node) {
-    return (node.is(Op::Param) || node.is(Op::Buffer)) && outgrowsCores(2 * leastBytes(node), target);
+    return (node.is(Op::Param) || node.is(Op::Buffer)) && isLargeMemory(leastBytes(node), target);
   };
   if (std::ranges::none_of(nodes, isLarge)) return;
   Hints nextRows;

@@ -135,6 +135,8 @@ Rewrite vectorizeScan(Node end, const Settings& settings) {
   const Node scan = soleScan(end);
   if (!scan || scan.dtype().isVector() || scan.dtype().isNarrowFloat() || scan.dtype().isBool())
     return decline("its innermost loop has no running scalar");
+  if (scan.combiner() == Op::Mul && scan.dtype().isFloat())
+    return decline("a part of the product could overflow where the whole does not");
   const Node range = scan[1];
   const int64_t lanes = settings.target->vectorBytes / std::max(scan.dtype().bytes(), kF32.bytes());
   if (lanes < 2 || range[0].bounds().hi < 2 * lanes || !provesAtMost(0, range[0]))

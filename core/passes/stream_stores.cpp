@@ -47,7 +47,7 @@ bool fillsLines(const Sweep& sweep) {
 /// The stores to stream, among the nodes of a whole graph.
 std::vector<Node> chooseStores(Nodes nodes, const Target& target) {
   const auto isLarge = [&](Node node) {
-    return node.is(Op::Buffer) && outgrowsCores(leastBytes(node), target);
+    return node.is(Op::Buffer) && isLargeMemory(leastBytes(node), target);
   };
   if (std::ranges::none_of(nodes, isLarge)) return {};
   NodeMap<char> isRead;

@@ -39,6 +39,15 @@ bool isGuardedBeyond(Node closer, Node range) {
   return failsBeyond(guard);
 }
 
+/// Whether the padding of a thread's own tile lands in the unused elements after a row, which needs no gate.
+bool padsIntoSkew(Node closer, Node range, const Affine& value) {
+  if (!closer.is(Op::Stage) || closer.space() != Space::Cache || bodyTouchesMemory(closer)) return false;
+  const Nodes at = StageParts(closer).at.sources();
+  return !at.empty() && at.back() == range &&
+         std::ranges::count_if(at, [&](Node index) { return index.dependsOn(range); }) == 1 &&
+         provesAtMost(value + 1, closer.shape().sources().back());
+}
+
 /// New loops for a stage or a reduce, and what its old counters are in terms of them.
 class LoopEdit {
  public:
@@ -53,7 +62,8 @@ class LoopEdit {
     loops_.insert(loops_.erase(std::ranges::find(loops_, range)), loops);
     const Node counter = value.node(range.graph());
     values_[range] = counter;
-    if (!provesAtMost(value + 1, range[0]) && !isGuardedBeyond(closer_, range)) {
+    if (!provesAtMost(value + 1, range[0]) && !isGuardedBeyond(closer_, range) &&
+        !padsIntoSkew(closer_, range, value)) {
       condition_ = apply(Op::Lt, {counter, range[0]});
     }
   }
@@ -125,6 +135,10 @@ Result<> align(LoopEdit& edit, Node stage, Node range, int64_t count) {
                 "align a value's last axis, before it is split");
   }
   const Affine shift = remainder(offset - range, count);
+  for (const Node scan : bodyOf(stage, Op::Scan)) {
+    if (shift.stride(scan[1]) != 0)
+      return fail(fmt::format("the running value along {} needs its rows in line", scan[1].name()));
+  }
   const Node longer = withExtent(range, Affine(range[0]) + shift.bounds().hi);
   edit.replaceShifted(range, longer, Affine(longer) - shift);
   return {};

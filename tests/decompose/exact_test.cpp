@@ -104,6 +104,26 @@ TEST_CASE("an integer power with a constant or a small exponent needs no branch"
                                     Op::DefineReg, &Node::op));
 }
 
+TEST_CASE("a quotient by an odd constant has the divider's bits, also among the denormals") {
+  Machine machine("cpu");
+  const auto quotients = [](Nodes x) {
+    std::vector<Node> results;
+    for (const double divisor : {3, 7, 255, 65535, 6})
+      results.push_back(apply(Op::FDiv, {x[0], x[0].graph().real(x[0].dtype(), divisor)}));
+    return results;
+  };
+  for (const DType dtype : {kF32, kF64}) {
+    checkExact(machine, samplesFor(Op::Sqrt, dtype, 1 << 15), quotients);
+    Array denormals(bitsOf(dtype), {1 << 17});
+    for (int64_t i = 0; i < denormals.size(); ++i) denormals.setInteger(i, i);
+    denormals.dtype = dtype;
+    checkExact(machine, {denormals}, quotients);
+    const Program lowered = machine.lowered(programOf({denormals}, quotients));
+    CHECK(std::ranges::contains(topologicalOrder(lowered.root), Op::MulAcc, &Node::op) ==
+          hostTarget().hasFma);
+  }
+}
+
 TEST_CASE("compiled Threefry gives the known answers of Random123") {
   const auto words = [](std::array<uint64_t, 3> values) {
     Array array(kU64, {3});

@@ -10,6 +10,7 @@
 #include "ir/verify.h"
 #include "passes/pipeline.h"
 #include "render/render.h"
+#include "schedule/action.h"
 #include "syntax/file.h"
 #include "syntax/uop.h"
 #include "tests/fuzz/programs/settings.h"
@@ -121,6 +122,8 @@ TEST_CASE("a wrong action is refused with its place and cause") {
            {"host", "stage c at out0.i", "also read outside", 1},
            {"host", "grid c.i", "has no grid axes", 1},
            {"host", "stage a at c.i in shared", "has no shared memory", 1},
+           {"host", "align c.i 8", "does not run along the memory", 1},
+           {"host", "align c.r 8", "not a plain loop of a value", 1},
            {"host", "skew c 1", "staged or packed", 1},
            {"sm_80", "thread c.i", "has no thread axes", 1},
            {"sm_80", "warp c.j 16", "needs the extent 32", 1},
@@ -135,6 +138,17 @@ TEST_CASE("a wrong action is refused with its place and cause") {
     REQUIRE(lowering.error().place.has_value());
     CHECK(lowering.error().place->column == column);
   }
+}
+
+TEST_CASE("the columns of a running value cannot be shifted, nor lie inside it on a GPU") {
+  const SourceFile file{"f.py", "def f(a: f32[5, 7]):\n    return a.cumsum(axis=0)\n"};
+  const auto refusal = [&](const char* target, const char* schedule) {
+    const Result<Lowering> lowering = lower(scheduled(kernel(file, "f", target), schedule));
+    return lowering ? "" : lowering.error().message;
+  };
+  CHECK_THAT(refusal("host", "align out0.j 4"), ContainsSubstring("needs its rows in line"));
+  CHECK_THAT(refusal("sm_80", "reorder out0.i out0.j"), ContainsSubstring("innermost plain loop"));
+  CHECK(refusal("host", "reorder out0.i out0.j").empty());
 }
 
 TEST_CASE("every verb's refusal names the axes that the actions before it have left") {

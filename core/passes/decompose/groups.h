@@ -14,6 +14,7 @@ std::vector<Rule> integerRules();
 std::vector<Rule> bitRules();
 std::vector<Rule> threefryRules();
 std::vector<Rule> remainderRules();
+std::vector<Rule> quotientRules();
 std::vector<Rule> multiplyAddRules();
 std::vector<Rule> transcendentalRules();
 

@@ -15,7 +15,11 @@ inline bool outgrowsCores(int64_t bytes, const Target& target) {
   return bytes > 2 * target.l2Bytes * target.cores;
 }
 
-/// Whether they do not stay in any. A very large shared cache serves many cores that are not ours.
+/// Whether one memory leaves no room in them for another.
+inline bool isLargeMemory(int64_t bytes, const Target& target) { return outgrowsCores(2 * bytes, target); }
+
+/// Whether so many bytes do not stay in any cache. A very large shared cache serves many cores that are not
+/// ours.
 inline bool outgrowsCaches(int64_t bytes, const Target& target) {
   constexpr int64_t kMostPerCore = int64_t{4} << 20;
   constexpr int64_t kFewestSharers = 8;
@@ -26,7 +30,7 @@ inline bool outgrowsCaches(int64_t bytes, const Target& target) {
 /// Whether a result should go past the caches, in a kernel that uses `kernelBytes` in all. An Arm processor
 /// notices by itself that whole lines are written.
 inline bool isWorthStreaming(int64_t resultBytes, int64_t kernelBytes, const Target& target) {
-  return target.family == Family::X86 && outgrowsCores(resultBytes, target) &&
+  return target.family == Family::X86 && isLargeMemory(resultBytes, target) &&
          outgrowsCaches(kernelBytes, target);
 }
 

@@ -32,7 +32,7 @@ std::vector<Node> withSiblings(const Plan& plan, Node stage) {
 
 /// A polynomial is one long chain, and a processor looks too few instructions ahead to overlap it with the
 /// next iteration's. In a vector of several registers the chains take turns instruction by instruction.
-int64_t registersToHideLatency(const Plan& plan, Nodes stages, int64_t extent, int64_t lanes) {
+int64_t registersToHideLatency(const Plan& plan, Nodes stages) {
   constexpr int kLongChain = 16;
   constexpr int kCostPerRegister = 3;
   int cost = 0;
@@ -46,9 +46,7 @@ int64_t registersToHideLatency(const Plan& plan, Nodes stages, int64_t extent, i
   }
   if (longest < kLongChain || std::ranges::none_of(stages, isWorthSharing)) return 1;
   const bool isCrowded = cost > kCostPerRegister * plan.target().vectorRegisters;
-  int64_t registers = isCrowded ? kMostRegisters / 2 : kMostRegisters;
-  while (registers > 1 && extent < 8 * registers * lanes && extent % (registers * lanes) != 0) registers /= 2;
-  return registers;
+  return isCrowded ? kMostRegisters / 2 : kMostRegisters;
 }
 
 int64_t bytesOf(Node tensor) {
@@ -94,7 +92,7 @@ void vectorizeMap(Plan& plan, const Job& job, const std::string& axis, int64_t l
   const Node stage = plan.value(job.value);
   const Node range = plan.axis(axis);
   const std::vector<Node> stages = withSiblings(plan, stage);
-  int64_t registers = registersToHideLatency(plan, stages, typical(range[0]), lanes);
+  int64_t registers = registersToHideLatency(plan, stages);
   if (const int64_t traffic = trafficOf(plan, job);
       range[0].is(Op::Const) && outgrowsCores(traffic, plan.target())) {
     const auto [narrowest, widest] =
@@ -105,8 +103,11 @@ void vectorizeMap(Plan& plan, const Job& job, const std::string& axis, int64_t l
       plan.add({Verb::Align, {axis}, line});
     registers = std::clamp(line / lanes, registers, kMostRegisters);
   }
-  if (typical(range[0]) > lanes)
-    registers = plan.choose(axis + " registers", registers, {1, 2, kMostRegisters});
+  // A short row is not padded for that.
+  const int64_t extent = typical(range[0]);
+  while (registers > 1 && extent < 8 * registers * lanes && pieces(extent, lanes) % registers != 0)
+    registers /= 2;
+  if (extent > lanes) registers = plan.choose(axis + " registers", registers, {1, 2, kMostRegisters});
   vectorize(plan, axis, std::min<int64_t>(lanes * registers, kMaxLanes));
 }
 

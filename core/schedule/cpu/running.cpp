@@ -61,7 +61,9 @@ std::optional<Arrangement> arrangeScan(Plan& plan, const Job& job) {
       result.tasks = runRowByRow(plan, job, std::string(scans[0][1].name()), loops);
       return result;
     }
-    vectorize(plan, loops.back(), vectorLanes(plan, stage()));
+    // Cores that wrote to the same cache lines would take them from each other.
+    const int64_t lanes = vectorLanes(plan, stage());
+    vectorize(plan, loops.back(), width.is(Op::Const) ? std::min<int64_t>(4 * lanes, kMaxLanes) : lanes);
   }
   result.tasks = outerLoopsForTasks(plan, stage());
   result.tasks.resize(std::min(result.tasks.size(), loops.size()));

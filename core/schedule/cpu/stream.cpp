@@ -23,6 +23,7 @@ constexpr int64_t kRowsPerTile = 24;
 /// A stencil's tile has at least this many rows for each that it shares with the next.
 constexpr int64_t kRowsPerOverlap = 6;
 constexpr int64_t kVectorsPerChunk = 128;
+constexpr double kLargestWindow = 25;
 
 /// Whether a reduction has another inside its loops. One that it only reads is done before it starts.
 bool hasInnerLoops(Node reduce) {
@@ -49,7 +50,7 @@ class StreamPlanner {
       for (const std::string& axis : firstAxesOfReductions(stage()))
         vectorizeReduction(axis, rows > 1 ? 2 : kAccumulators);
       if (rows > 1) unroll(plan_, loops.back(), rows);
-    } else if (!loops.empty() && bodyOf(stage(), Op::Reduce).empty()) {
+    } else if (!loops.empty() && (bodyOf(stage(), Op::Reduce).empty() || unrollWindow())) {
       vectorizeMap(plan_, job_, loops.back(), lanes_);
     } else if (!loops.empty()) {
       vectorize(plan_, loops.back(), lanes_);
@@ -83,7 +84,9 @@ class StreamPlanner {
         !unplacedProducers(stage()).empty())
       return 1;
     const Node rows = stage().loops().back();
-    if (typical(rows[0]) < kRowsAtOnce * wantedTasks(plan_)) return 1;
+    const int64_t count = typical(rows[0]);
+    if (count < kRowsAtOnce * wantedTasks(plan_) && count % (kRowsAtOnce * plan_.target().cores) != 0)
+      return 1;
     const bool shareTerms = std::ranges::any_of(bodyOf(reduces[0], Op::Index), [&](Node read) {
       return read.dependsOn(reduces[0].loops().back()) && !read.dependsOn(rows);
     });
@@ -103,15 +106,35 @@ class StreamPlanner {
       const double inner =
           iterations(reduce.loops().subspan(1)) * (alongReductions ? 1 : iterations(stage().loops()));
       const auto size = std::max<int64_t>(1, static_cast<int64_t>(kTermsPerTask / inner));
-      if (first[0].bounds().hi < 4 * size || !unplacedProducers(reduce).empty()) continue;
-      result_.added.push_back(
-          plan_.add({Verb::Factor, {axis}, size > 1 || reduce.loops().size() == 1 ? size : 0}));
+      const auto readsProducer = [&](Node read) {
+        return isUnplaced(read[0]) &&
+               std::ranges::any_of(reduce.loops(), [&](Node loop) { return read.dependsOn(loop); });
+      };
+      if (first[0].bounds().hi < 4 * size || std::ranges::any_of(bodyOf(reduce, Op::Index), readsProducer))
+        continue;
+      // It is refused if the terms read another reduction that is also needed outside them.
+      if (plan_.attempt({Verb::Factor, {axis}, size > 1 || reduce.loops().size() == 1 ? size : 0}))
+        result_.added.push_back(plan_.entries().back().change.made);
     }
     if (result_.added.empty()) return false;
     const Names added = result_.added;
     result_ = StreamPlanner(plan_, {job_.value, job_.kernel, false}).arrange();
     result_.tasks.clear();
     result_.added = added;
+    return true;
+  }
+
+  /// A small window, written out, makes a large value a plain stencil, whose edges can be peeled.
+  bool unrollWindow() {
+    const std::vector<Node> reduces = bodyOf(stage(), Op::Reduce);
+    const Nodes window = reduces[0].loops();
+    const auto isConstant = [](Node loop) { return loop[0].is(Op::Const); };
+    if (reduces.size() > 1 || !std::ranges::all_of(window, isConstant) ||
+        iterations(window) > kLargestWindow || !unplacedProducers(reduces[0]).empty() ||
+        contiguity(reduces[0], stage().loops().back()) <= 0 || !job_.isKernel() ||
+        !outgrowsCores(trafficOf(plan_, job_), plan_.target()))
+      return false;
+    for (const std::string& axis : namesOf(window)) plan_.add({Verb::Unroll, {axis}});
     return true;
   }
 

@@ -13,8 +13,8 @@ namespace ks {
 namespace {
 
 constexpr int64_t kSmallTile = 64;
-/// What a large tile writes to each row of the result.
-constexpr int64_t kRunBytes = 8 * kLineBytes;
+/// What a large tile writes to each row of the result. Shorter runs leave room for longer reads.
+constexpr int64_t kRunBytes = 4 * kLineBytes;
 
 class TransposePlanner {
  public:
@@ -28,6 +28,12 @@ class TransposePlanner {
     std::vector<Node> crossing = bodyOf(stage(), Op::Index);
     std::erase_if(crossing, [&](Node read) { return !read[0].is(Op::Param) || strideOf(read, rows) != 1; });
     inputs_ = operandsOf(crossing);
+    const Nodes loops = stage().loops();
+    for (const Node loop : loops.first(loops.size() - 1)) {
+      const bool continuesRows = !crossing.empty() && strideOf(crossing[0], loop) == typical(rows[0]);
+      if (loop != rows && (continuesRows || (planes_.empty() && loop == loops[loops.size() - 2])))
+        planes_ = loop.name();
+    }
   }
 
   Arrangement arrange() {
@@ -94,16 +100,27 @@ class TransposePlanner {
   std::string tileForL2() {
     const int64_t bytes = widestBytes(stage());
     const int64_t width = extent(columns_);
+    const int64_t height = extent(rows_);
+    const Names original = namesOf(stage().loops());
     vectorizeMap(plan_, job_, columns_, lanes_);
-    const int64_t run = plan_.choose(columns_ + " run bytes", kRunBytes, {kRunBytes / 2, 2 * kRunBytes});
+    // The tiles of aligned rows overlap by a line.
+    const int64_t usual = width * bytes % kLineBytes == 0 ? kRunBytes : 2 * kRunBytes;
+    const int64_t run =
+        plan_.choose(columns_ + " run bytes", usual, {kRunBytes, 2 * kRunBytes, 4 * kRunBytes});
     const int64_t runs = pieces(width * bytes, run);
     const std::string innerColumns = plan_.add({Verb::Split, {columns_}, pieces(extent(columns_), runs)});
     const int64_t room =
         plan_.target().l2Bytes / plan_.choose(rows_ + " parts of L2", 2, {4, 8}) / std::ssize(inputs_);
     const int64_t squares = std::max<int64_t>(1, room / std::min(run, width * bytes) / lanes_);
     const std::string innerRows =
-        plan_.add({Verb::Split, {rows_}, evenPiece(pieces(extent(rows_), lanes_), squares) * lanes_});
-    putLast({columns_, rows_, innerRows, innerColumns});
+        plan_.add({Verb::Split, {rows_}, evenPiece(pieces(height, lanes_), squares) * lanes_});
+    Names order{columns_, rows_, innerRows, innerColumns};
+    if (const int64_t planes = squares * lanes_ / height; planes > 1 && !planes_.empty()) {
+      // Where both axes are short, several planes make the runs long. They are written in the result's order.
+      const bool areOutside = std::ranges::find(original, planes_) < std::ranges::find(original, rows_);
+      order.insert(order.begin() + (areOutside ? 2 : 3), split(planes_, planes));
+    }
+    putLast(order);
     for (const std::string& input : inputs_) {
       for (const std::string& tile : stageAt(input, rows_, 3 * room)) fillTransposed(tile);
     }
@@ -144,6 +161,8 @@ class TransposePlanner {
   int64_t lanes_;
   std::string rows_;
   std::string columns_;
+  std::string
+      planes_;    ///< The axis along which an operand or the result goes on after a row, if there is one.
   Names inputs_;  ///< Those that are read across their rows.
 };
 

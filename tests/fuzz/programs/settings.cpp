@@ -104,7 +104,8 @@ Target randomTarget(Dice& dice, Family family) {
   target.cores = dice.pick({1, 2, 3, 64});
   if (!target.isGpu()) {
     target.l1Bytes /= dice.pick({1, 16});
-    target.l2Bytes /= dice.pick({1, 64});
+    target.l2Bytes /= dice.pick({1, 64, 2048});
+    target.l3Bytes = 2 * target.l2Bytes;
   } else if (family != Family::Ptx) {
     target.warpThreads = dice.pick({0, 8, 32, 64});
     target.blockThreads = dice.pick({128, 256, 1024});

@@ -1,6 +1,7 @@
 """Kernels that are bound by memory. On a target with tiny caches they are planned as large ones are."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 
 def softmax(x):
@@ -87,3 +88,15 @@ def running_down_columns(x: f32[2, 33, 277]):
 
 def any_size(x: f32["m", "n"]):
     return x.cumsum(axis=1), softmax(x), x.T
+
+
+def window_mean(x: f32[37, 531]):
+    return sliding_window_view(x, (3, 2)).mean(axis=(2, 3))
+
+
+def whole_vector(x: f32[70001]):
+    return x.argmax(), x.max() + np.log(np.exp(x - x.max()).sum())
+
+
+def channels_first(x: f32[2, 19, 13, 16]):
+    return x.transpose(0, 3, 1, 2)
