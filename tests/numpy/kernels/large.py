@@ -1,4 +1,4 @@
-"""Ragged sizes that outgrow a CPU's caches, where results are aligned and streamed and rows are fetched ahead."""
+"""Ragged sizes that outgrow the caches of a CPU, where rows are aligned, streamed and fetched ahead."""
 
 import numpy as np
 
