@@ -20,6 +20,7 @@ using Phase = Tuning::Phase;
 // Shares of the budget.
 constexpr double kReferenceShare = 0.1;
 constexpr double kStartShare = 0.1;
+constexpr double kRaceShare = 0.02;
 constexpr double kConfirmationShare = 0.2;
 constexpr Seconds kLongestConfirmation{5};
 /// For ending the worker and printing the result.
@@ -36,9 +37,11 @@ constexpr Seconds kLeastPatience{0.3};
 constexpr double kLeastGain = 0.99;
 constexpr size_t kMostSamples = 40;
 
-/// Whether a race can end. A loser is dropped sooner the further it is behind.
-bool isDecided(const Ratio& ratio, size_t samples) {
-  const bool isLost = ratio.value > 0.98 + (0.6 / std::pow(samples, 1.5));
+/// Whether a race can end. A loser is dropped sooner the further it is behind. A near tie would take the most
+/// samples and gain the least, so it is dropped once it `isLong`.
+bool isDecided(const Ratio& ratio, size_t samples, bool isLong) {
+  const double doubt = (isLong ? 0.1 : 0.6) / std::pow(samples, 1.5);
+  const bool isLost = ratio.value > (isLong ? 0.96 : 0.98) + doubt;
   // Few samples may agree by chance.
   const bool isWon = ratio.high < (samples < 8 ? 0.9 : kLeastGain);
   return isLost || isWon || samples == kMostSamples;
@@ -206,6 +209,7 @@ class Tuner {
   Result<> race(const Candidate& candidate, Seconds patience, const std::stop_token& stop) {
     std::vector<double> ratios;
     Ratio ratio;
+    const Clock::time_point late = later(Clock::now(), kRaceShare * options_.budget);
     do {
       const Deadline deadline(later(Clock::now(), patience), stop);
       const Result<BySide<double>> ms = duel_.sample(deadline.token());
@@ -213,7 +217,7 @@ class Tuner {
       noteBest((*ms)[bestSide_]);
       ratios.push_back((*ms)[1 - bestSide_] / (*ms)[bestSide_]);
       ratio = estimateRatio(ratios);
-    } while (!isDecided(ratio, ratios.size()) && Clock::now() < searchEnd_);
+    } while (!isDecided(ratio, ratios.size(), Clock::now() > late) && Clock::now() < searchEnd_);
 
     const bool wins = ratio.high < kLeastGain;
     search_.learn(candidate, bestTime_ * ratio.value, wins);

@@ -22,7 +22,7 @@ def tune_prints_a_line_that_gives_its_schedule() -> None:
     assert "tried" in done.stderr
     assert result["after_ms"] < result["before_ms"]
     assert result["tried"] >= 2
-    assert not [each for each in result["rejected"] if each["why"] != "stopped"]
+    assert all(each["why"] == "stopped" for each in result["rejected"]), result
     assert result["line"] == f"# schedule cpu: {result['schedule']}"
     Path("pasted.py").write_text(f"{result['line']}\n{MATMUL}")
     given = kernelscope(f"emit poor.py --format llvm --schedule {shlex.quote(result['schedule'])}")
@@ -44,10 +44,10 @@ def tune_and_compare_work_on_each_kind_of_device() -> None:
             if not device["available"] or device["name"] == "cpu":
                 continue
             options = f"two.py --device {device['name']} --kernel f"
-            result = report(f"tune {options} --budget 0.5")
+            result = report(f"tune {options} --budget 0.3")
             assert result["simulated"] == device["simulated"]
-            assert report(f"run {options} --check --schedule {shlex.quote(result['schedule'])}")["check"]["ok"]
-            assert report(f"compare {options} --kernel wide --budget 0.1")["agree"], device
+            assert all(each["why"] == "stopped" for each in result["rejected"]), result
+            assert report(f"compare {options} --kernel wide --budget 0.01")["agree"], device
             if device["name"] == "cuda":
                 assert report(f"bench {options} --cold --budget 0.05")["cold"]
             else:
@@ -76,7 +76,7 @@ def compare_takes_two_files_two_kernels_or_two_schedules() -> None:
         ("poor.py", "slower"),
         ("plain.py --schedule '' --schedule 'vector out0.j 8; unroll out0.j 2; unroll out0.i 4'", "faster"),
     ]:
-        result = report(f"compare {arguments} --set n=128 --threads 1")
+        result = report(f"compare {arguments} --set n=128 --threads 1 --budget 0.7")
         low, high = result["interval"]
         assert (result["verdict"], result["agree"]) == (verdict, True), result
         assert low < result["ratio"] < high

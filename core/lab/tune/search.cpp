@@ -1,6 +1,7 @@
 #include "lab/tune/search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -18,6 +19,7 @@ constexpr double kPlanLeniency = 2;
 constexpr double kEditLeniency = 1.25;
 /// Lowering costs a tenth of timing, so the cost model picks one of this many edits.
 constexpr size_t kEditsPerTiming = 3;
+constexpr double kUnseenChange = 0.002;
 constexpr size_t kLeaders = 4;
 /// A leader is at most this much slower than the best.
 constexpr double kLeaderMargin = 1.05;
@@ -112,7 +114,11 @@ std::optional<Candidate> Search::cheapestEdit(Clock::time_point until) {
     if (std::optional<Candidate> found = tryMove(&Search::edit)) edits.push_back(std::move(*found));
   }
   if (edits.empty()) return std::nullopt;
-  std::ranges::stable_sort(edits, {}, &Candidate::cycles);
+  // An edit that the model hardly sees is most likely about a part that takes no time, so it goes last.
+  std::ranges::stable_sort(edits, {}, [&](const Candidate& edit) {
+    const auto isAlike = [&](const Timed& leader) { return std::abs(edit.cycles - leader.candidate.cycles) <= kUnseenChange * edit.cycles; };
+    return std::pair(std::ranges::any_of(leaders_, isAlike), edit.cycles);
+  });
   for (const Candidate& other : edits | std::views::drop(1))
     seenTexts_.erase(other.schedule);  // It may come up again.
   return std::move(edits.front());
