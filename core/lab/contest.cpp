@@ -8,11 +8,11 @@ namespace {
 
 constexpr size_t kFewestRounds = 3;
 /// A few rounds can agree by chance, so the interval ends a contest only from this many on.
-constexpr size_t kRoundsToJudge = 10;
+constexpr size_t kRoundsToJudge = 16;
 constexpr Seconds kLongestRound{0.05};
 constexpr int kRoundsInBudget = 32;
 /// The interval is widened by this much, for what the same code gains or loses by where it lies in memory.
-constexpr double kPlacementShare = 0.02;
+constexpr double kPlacementShare = 0.015;
 /// A difference of this many times the interval's reach is known well enough.
 constexpr double kClearDifference = 4;
 /// Page faults and cold caches do not show in a run of this length, and repeating it is dear.

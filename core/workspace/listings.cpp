@@ -37,6 +37,8 @@ std::string conclusionText(const Tuning& tuning) {
       tuning.source == Tuning::Source::Default ? "the default schedule" : "the schedule that it started with";
   if (!tuning.confirmation && tuning.source == Tuning::Source::Search)
     return "cancelled, so the gain is not confirmed";
+  if (!tuning.confirmation && !tuning.moves.empty())
+    return fmt::format("{} stays: no time was left to confirm a gain", kept);
   if (!tuning.confirmation)
     return fmt::format("{}nothing was surely faster than {}", tuning.cancelled ? "cancelled; " : "", kept);
   const auto [value, low, high] = *tuning.confirmation;

@@ -116,7 +116,9 @@ std::optional<Candidate> Search::cheapestEdit(Clock::time_point until) {
   if (edits.empty()) return std::nullopt;
   // An edit that the model hardly sees is most likely about a part that takes no time, so it goes last.
   std::ranges::stable_sort(edits, {}, [&](const Candidate& edit) {
-    const auto isAlike = [&](const Timed& leader) { return std::abs(edit.cycles - leader.candidate.cycles) <= kUnseenChange * edit.cycles; };
+    const auto isAlike = [&](const Timed& leader) {
+      return std::abs(edit.cycles - leader.candidate.cycles) <= kUnseenChange * edit.cycles;
+    };
     return std::pair(std::ranges::any_of(leaders_, isAlike), edit.cycles);
   });
   for (const Candidate& other : edits | std::views::drop(1))
