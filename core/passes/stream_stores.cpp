@@ -81,7 +81,8 @@ Node streamed(Node store) {
   Graph& graph = store.graph();
   const int lanes = store[2].dtype().lanes;
   std::vector<Node> sources(std::from_range, store.sources());
-  const int64_t constant = Affine(store[1]).constant();  // Kept apart, so that neighbours share the rest.
+  // Kept apart, so that neighbours share the rest. Only whole vectors may be: the rest must still divide.
+  const int64_t constant = Affine(store[1]).constant() / lanes * lanes;
   sources[1] = (floorDivide(Affine(store[1]) - constant, lanes) * lanes + constant).node(graph);
   return graph.make(Op::Store, kVoid, sources, argOf(Caching::Stream));
 }

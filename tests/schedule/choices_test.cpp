@@ -8,6 +8,7 @@
 #include "eval/interpreter.h"
 #include "frontend/kernel.h"
 #include "ir/verify.h"
+#include "lab/tune/mutate.h"
 #include "passes/pipeline.h"
 #include "render/render.h"
 #include "schedule/defaults.h"
@@ -50,10 +51,20 @@ std::string scheduleByChance(fuzz::Dice& dice, const Program& fused, int changes
   }
 }
 
+/// The schedule with a few of the tuner's edits, which lead to what no planner would write.
+std::string editedByChance(unsigned seed, const Program& fused, const std::string& schedule) {
+  tuning::Random random(seed);
+  std::vector<Action> actions = must(parseSchedule({schedule}));
+  for (int edit = 0; edit < 3; ++edit) {
+    if (const auto mutation = tuning::mutate(fused, actions, random)) actions = mutation->actions;
+  }
+  return printSchedule(actions);
+}
+
 /// Runs each kernel of a file with several schedules, which must use all of these rules between them.
 void checkChoices(const std::string& path, std::initializer_list<const char*> expectedRules) {
   const char* wanted = std::getenv("KERNELSCOPE_SCHEDULES");
-  const int each = wanted != nullptr ? std::stoi(wanted) : 4;
+  const int each = wanted != nullptr ? std::stoi(wanted) : 5;
   const SourceFile file = must(readFile(path));
   const auto device = must(openDevice(must(probeDevice("cpu")).available ? "cpu" : "interp"));
   std::set<std::string> rules;
@@ -68,7 +79,8 @@ void checkChoices(const std::string& path, std::initializer_list<const char*> ex
       fuzz::Dice dice{++seed};
       start.settings.target = crampedTarget(dice);
       Program fused = must(lower(start, {.untilPass = "fuse"})).program;
-      fused.settings.schedule = ScheduleText{scheduleByChance(dice, fused, round % 4)};
+      const std::string planned = scheduleByChance(dice, fused, round % 4);
+      fused.settings.schedule = ScheduleText{round < 4 ? planned : editedByChance(seed, fused, planned)};
       INFO(name << " with the seed " << seed << ": " << fused.settings.schedule->text);
       const Lowering lowering = must(lower(fused));
       for (const Step& step : lowering.trace.steps) rules.insert(step.rule->name);
@@ -84,6 +96,19 @@ void checkChoices(const std::string& path, std::initializer_list<const char*> ex
     INFO(rule);
     CHECK(rules.contains(rule));
   }
+}
+
+TEST_CASE("aligned rows that are unrolled stream to their own places") {
+  Program start = must(readKernel({"f.py", "def f(x: f32[64, 510]):\n    return x + 1\n"}, {}));
+  fuzz::Dice dice{1};
+  start.settings.target = crampedTarget(dice);
+  start.settings.target->cores = 1;
+  start.settings.schedule = ScheduleText{"align out0.j 16; vector out0.j 16; unroll out0.i 2"};
+  const Lowering lowering = must(lower(start));
+  CHECK(std::ranges::any_of(lowering.trace.steps,
+                            [](const Step& step) { return step.rule->name == "stream_stores"; }));
+  const Arguments arguments = must(makeArguments(start));
+  CHECK(must(check(start, arguments, must(interpret(lowering.program, arguments)))).message.empty());
 }
 
 TEST_CASE("every form of contraction is right, whatever is chosen for it") {
