@@ -127,6 +127,12 @@ Result<> runTune(const Tune& command, const Subject& subject, Runner& runner, co
   if (!arguments) return std::unexpected(arguments.error());
 
   const auto note = [&](const Tuning& tuning) {
+    // Drawing a window takes a core from the kernel that is being timed.
+    constexpr Seconds kBetweenReports{0.25};
+    const Tuning& shown = result.tuning;
+    if (tuning.phase == shown.phase && tuning.moves == shown.moves &&
+        tuning.elapsed < shown.elapsed + kBetweenReports)
+      return;
     result.venue = venueOf(runner.device());
     result.tuning = tuning;
     if (!tuning.referenceMismatch.empty()) {

@@ -23,10 +23,15 @@ constexpr Pixel kFirstStepButton{374, 502};
 constexpr Pixel kNextStepButton{449, 502};
 constexpr Pixel kEndOfPassBar{942, 542};
 constexpr Pixel kRunButton{1315, 21};
+constexpr Pixel kTuneButton{289, 398};
+constexpr Pixel kCancelTuneButton{300, 398};
+constexpr Area kTuneButtons{200, 384, 350, 412};
+constexpr Area kTuneFindings{6, 418, 350, 464};
 
 // Colours that nothing else in those places has.
 constexpr uint32_t kKin = 0xF5DE7A;
 constexpr uint32_t kProblemGround = 0x2C2425;
+constexpr uint32_t kGood = 0x45D1B0;
 constexpr uint32_t kScrollbar = 0x343B4A;
 
 /// The window fills the desktop, with `double.py` open in it.
@@ -205,6 +210,19 @@ TEST_CASE("a script drives the window, and a screenshot ends it") {
   const std::string picture = folder.read("window.png");
   CHECK(picture.substr(12, 12) == std::string("IHDR\0\0\x03\x21\0\0\x02\x58", 12));
   CHECK(picture.size() > 20'000);  // A blank picture packs into a tenth of that.
+}
+
+TEST_CASE_METHOD(Session, "a search is started, cancelled and applied in the schedule panel") {
+  const std::string poor =
+      "# schedule cpu:\ndef product(a: f32[128, 128], b: f32[128, 128]):\n    return a @ b\n";
+  ask(":open " + folder.write("poor.py", poor), "product(");
+  click(kTuneButton);
+  awaitTitle("Tuning");
+  awaitColour(kGood, kTuneFindings);
+  click(kCancelTuneButton);
+  const Pixel apply = awaitColour(kGood, kTuneButtons);
+  click({apply.x + 10, apply.y + 10});
+  ask(":schedule", "vector ");
 }
 
 TEST_CASE("a screenshot whose script failed is saved, and the exit status says so") {
