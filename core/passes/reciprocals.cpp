@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kName = "divide_once";
 
-/// The nodes of which something sees more than a weighted sum. Their last bit counts: 6 / 3 must be 2.
+/// The nodes of which something sees more than a weighted sum. Their last bit counts: x / x must be 1.
 NodeMap<char> findSeen(Nodes nodes) {
   NodeMap<char> seen;
   seen[nodes.back()] = 1;
@@ -34,6 +34,12 @@ bool sharesDivisor(Node stage) {
   return lanes != stage.loops().end() && !stage[0][1].dependsOn(*lanes);
 }
 
+/// An exponential has no exact last bit to lose. Any other dividend may: 6 / 3 must be 2, in a sum too.
+bool isExponential(Node value) {
+  if (value.is(Op::Index) && value[0].is(Op::Stage)) value = value[0][0];
+  return value.is(Op::Exp) || value.is(Op::Exp2);
+}
+
 /// x / d = x * (1 / (d * s)) * s. The power of two s is 1, unless 1 / d would overflow or lose bits.
 Node multiplyByReciprocal(Node quotient) {
   Graph& graph = quotient.graph();
@@ -52,7 +58,7 @@ Rule divideOnceRule() {
   return {
       .name = std::string(kName),
       .comment =
-          "Quotients that are only summed may round twice, so a divisor that they share is inverted once.",
+          "Exponentials that are divided and summed may round once more, so their divisor is inverted once.",
       .exactness = Exactness::Reordering};
 }
 
@@ -64,6 +70,7 @@ void divideOnce(Rewriter& rewriter) {
   for (const Rule* rule : rewriter.rulesNamed({kName})) {
     rewriter.offerEach(*rule, [&](Node original, Node stage) -> Rewrite {
       if (!sharesDivisor(stage)) return decline("it is no value whose lanes share a divisor");
+      if (!isExponential(original[0][0])) return decline("its quotients may be exact");
       if (seen.get(original) != 0) return decline("its elements are not only summed");
       return stage.graph().copy(stage, joined({multiplyByReciprocal(stage[0])}, stage.sources().subspan(1)));
     });

@@ -64,6 +64,13 @@ def any_size(a: f32["m", "n"], b: f32["n", 43]):
 
 
 def extreme_divisors(x: f32[6, 40], w: f32[40, 17]):
-    """Each row is scaled and divided again, by numbers whose reciprocals overflow or lose bits."""
-    d = np.array([1e-39, 2e-38, 1, -3, 5e37, 3e38], dtype=np.float32)[:, None]
-    return (np.clip(x, -1, 1) * d / d) @ w
+    """The quotients are moderate, but the divisors' reciprocals overflow or lose bits."""
+    d = np.array([2e-39, 2e-38, 1, -3, 5e37, 3e38], dtype=np.float32)[:, None]
+    powers = np.array([-86, -86, 0, 1, 86, 87], dtype=np.float32)[:, None]
+    e = np.exp(np.clip(x, -1, 1) + powers)
+    return (e / d) @ w
+
+
+def exact_quotients(x: f32[150, 70], d: f32[150, 1], w: f32[70, 17]):
+    scale = np.floor(np.abs(d) * 40) + 41
+    return ((np.floor(x * 4) * scale / scale) @ np.floor(w)).astype(np.int32)
