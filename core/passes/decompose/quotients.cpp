@@ -1,5 +1,5 @@
-/// A quotient with a constant divisor, correctly rounded, from products. A CPU's divider takes two to six
-/// times as long for a vector.
+/// A quotient with a constant divisor, correctly rounded, from products. A divider takes several cycles for
+/// each vector, and in many processors it is narrower than the registers.
 
 #include <cmath>
 

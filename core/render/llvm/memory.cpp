@@ -41,8 +41,7 @@ int lowZeros(Node offset) {
 }
 
 /// Without `inBounds`, it may lie outside its memory.
-std::string addressOf(Function& function, Node access, bool inBounds) {
-  Value offset = function[access[1]];
+std::string addressOf(Function& function, Node access, Value offset, bool inBounds) {
   if (offset.dtype.isUnsigned() && offset.dtype.bits() < 64) {
     offset = function.convert("offset", "zext", offset, Scalar::I64);
   }
@@ -130,7 +129,7 @@ class Access {
 
   /// `monotonic` is indivisible, and orders no other access.
   Value update(std::string_view role) {
-    const std::string at = address(true);
+    const std::string at = address();
     const Value value = function_[node_[2]];
     if (node_.is(Op::Atomic)) {
       return function_.emit(role, stored_, "atomicrmw {} ptr {}, {} monotonic", operationOf(node_), at,
@@ -154,8 +153,19 @@ class Access {
     return target.family == Family::X86 && target.vectorBytes >= (stored_.bytes() >= 4 ? 32 : 64);
   }
 
-  /// The first lane of a masked access may lie outside its memory.
-  std::string address(bool inBounds) { return addressOf(function_, node_, inBounds); }
+  std::string address() { return addressOf(function_, node_, function_[node_[1]], true); }
+
+  /// The first lane of a masked access may lie outside its memory. Far beyond the end all lanes are closed,
+  /// but a page that is not there would still cost a walk of the page tables, so such an access is made at
+  /// the end.
+  std::string maskedAddress() {
+    Value offset = function_[node_[1]];
+    const int64_t end = constantElements(memoryOf(node_[0])).value_or(INT32_MAX);
+    if (offset.dtype.isSigned() && end < INT32_MAX && node_[1].bounds().hi > end + kMaxLanes)
+      offset =
+          function_.intrinsic("near", "smin", offset.dtype, {offset, integerConstant(offset.dtype, end)});
+    return addressOf(function_, node_, offset, false);
+  }
 
   /// A streaming store faults unless it is aligned to its size. Every memory starts on a cache line.
   [[nodiscard]] bool streams() const {
@@ -165,17 +175,17 @@ class Access {
   }
 
   Value read(std::string_view role) {
-    return function_.emit(role, stored_, "load {}, ptr {}, align {}", typeName(stored_), address(true),
+    return function_.emit(role, stored_, "load {}, ptr {}, align {}", typeName(stored_), address(),
                           stored_.bytes());
   }
 
   void write(const Value& value) {
     if (streams()) {
-      function_.writer().line("  store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", value, address(true),
+      function_.writer().line("  store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", value, address(),
                               std::min<int64_t>(int64_t{stored_.bytes()} * stored_.lanes, kLineBytes));
       return;
     }
-    function_.writer().line("  store {}, ptr {}, align {}", value, address(true), stored_.bytes());
+    function_.writer().line("  store {}, ptr {}, align {}", value, address(), stored_.bytes());
   }
 
   Value readMasked(std::string_view role) {
@@ -183,14 +193,14 @@ class Access {
     const std::string callee = fmt::format("{} @llvm.masked.load.{}.p0", type, mangledName(stored_));
     function_.declare(fmt::format("{}(ptr, {}, {})", callee, typeName(gate_.dtype()), type));
     return function_.emit(role, stored_, "call {}(ptr align {} {}, {}, {})", callee, stored_.bytes(),
-                          address(false), function_[gate_], zero(stored_));
+                          maskedAddress(), function_[gate_], zero(stored_));
   }
 
   void writeMasked(const Value& value) {
     const std::string callee = fmt::format("void @llvm.masked.store.{}.p0", mangledName(stored_));
     function_.declare(fmt::format("{}({}, ptr, {})", callee, typeName(stored_), typeName(gate_.dtype())));
     function_.writer().line("  call {}({}, ptr align {} {}, {})", callee, value, stored_.bytes(),
-                            address(false), function_[gate_]);
+                            maskedAddress(), function_[gate_]);
   }
 
   Function& function_;
@@ -215,7 +225,7 @@ void renderPrefetch(Function& function, Node prefetch) {
   // The numbers say: to be read, into every cache, and data.
   function.declare("void @llvm.prefetch.p0(ptr, i32, i32, i32)");
   function.writer().line("  call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)",
-                         addressOf(function, prefetch, false));
+                         addressOf(function, prefetch, function[prefetch[1]], false));
 }
 
 void renderStoreFence(Function& function) {

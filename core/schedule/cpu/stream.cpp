@@ -200,6 +200,11 @@ class StreamPlanner {
       result_.tasks.assign(loops.begin(), loops.begin() + static_cast<ptrdiff_t>(outer));
       return;
     }
+    // `peel_edges` leaves a plain loop, which can fetch ahead, only inside a task.
+    if (outer == 0 && job_.shared && !StageParts(stage()).gate.is(Op::Const) &&
+        extent(loops[0]) >= kVectorsPerChunk * wantedTasks(plan_) &&
+        outgrowsCores(trafficOf(plan_, job_), plan_.target()))
+      plan_.add({Verb::Split, {loops[0]}, kVectorsPerChunk});
     result_.tasks = outerLoopsForTasks(plan_, stage());
     if (hasProducers && result_.tasks.size() > outer) result_.tasks.resize(outer);
   }

@@ -100,3 +100,7 @@ def whole_vector(x: f32[70001]):
 
 def channels_first(x: f32[2, 19, 13, 16]):
     return x.transpose(0, 3, 1, 2)
+
+
+def long_map(x: f32[70003], y: f32[70003]):
+    return np.tanh(x * y), x - y
