@@ -130,6 +130,7 @@ class Planner {
     Affine counter;
     int64_t count = 1;
     for (const Node loop : between(rows, host)) {
+      if (loop.dtype() != kIndex) return false;
       counter = counter * typical(loop[0]) + loop;
       count *= std::min(typical(loop[0]), room);
       if (count > room) return false;
@@ -170,8 +171,8 @@ void addHints(Rewriter& rewriter, std::string_view name, const Hints& hints) {
       const auto found = end.is(Op::End) ? hints.find(end.loops().back()) : hints.end();
       if (found == hints.end() || found->second.empty())
         return decline("it closes no loop that could fetch ahead");
-      std::vector<Node> effects = found->second;
-      effects.push_back(end[0]);
+      // The effect comes first, so that the kernel meets its parameters in the same order as before.
+      const std::vector<Node> effects = joined({end[0]}, found->second);
       const Node hinted =
           end.graph().copy(end, joined({end.graph().make(Op::Group, kVoid, effects)}, end.loops()));
       if (!std::ranges::equal(hinted.openRanges(), end.openRanges()))

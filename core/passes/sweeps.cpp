@@ -36,7 +36,14 @@ int64_t leastBytes(Node memory) {
 
 KernelTraffic::KernelTraffic(Node kernel)
     : nodes(topologicalOrder(kernel[0], [](Node node) { return !node.is(Op::Kernel); })), nest(nodes) {
-  for (const Node node : nodes) bytes += isMainMemory(node) ? leastBytes(node) : 0;
+  NodeMap<char> isSeen;
+  for (const Node node : nodes) {
+    if (!node.is(Op::Load) && !node.is(Op::Store)) continue;
+    const Node memory = memoryOf(node[0]);
+    if (!isMainMemory(memory) || isSeen.get(memory) != 0 || !isCounted(node[1])) continue;
+    isSeen[memory] = 1;
+    bytes += leastBytes(memory);
+  }
 }
 
 std::vector<Sweep> sweepsOf(const KernelTraffic& kernel) {

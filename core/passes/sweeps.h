@@ -30,7 +30,7 @@ struct KernelTraffic {
 
   std::vector<Node> nodes;  ///< The kernel's own, each after its sources.
   LoopNest nest;
-  int64_t bytes = 0;  ///< Of all the main memories that it uses.
+  int64_t bytes = 0;  ///< Of the main memories that it walks. A gather may touch little of its table.
 };
 
 /// Without the accesses whose place comes from data.

@@ -32,6 +32,11 @@ Node columnReduction(const Plan& plan, const Job& job) {
     return strideOf(read, columns) == 1 &&
            std::min(step, typical(columns[0])) >= kWideRowBytes / read.dtype().bytes();
   };
+  // It is better staged in strips of columns than stored whole.
+  const auto isOwnProducer = [&](Node read) {
+    return isUnplaced(read[0]) && read.dependsOn(columns) && plan.survey().readersOf(read[0]).size() == 1;
+  };
+  if (std::ranges::any_of(bodyOf(reduce, Op::Index), isOwnProducer)) return {};
   const bool isLong = reduce[1][0].is(Op::Const) && reduce[1][0].integer() > 2 * kRowsAtOnce;
   const bool usesEveryLoop =
       std::ranges::all_of(stage.loops(), [&](Node loop) { return reduce.dependsOn(loop); });

@@ -105,7 +105,7 @@ void vectorizeMap(Plan& plan, const Job& job, const std::string& axis, int64_t l
   }
   // A short row is not padded for that.
   const int64_t extent = typical(range[0]);
-  while (registers > 1 && extent < 8 * registers * lanes && pieces(extent, lanes) % registers != 0)
+  while (registers > 1 && extent < 16 * registers * lanes && extent % (registers * lanes) != 0)
     registers /= 2;
   if (extent > lanes) registers = plan.choose(axis + " registers", registers, {1, 2, kMostRegisters});
   vectorize(plan, axis, std::min<int64_t>(lanes * registers, kMaxLanes));

@@ -165,17 +165,17 @@ class StreamPlanner {
     const Node last = stage().shape().sources().back();
     const int64_t rowBytes = std::min(typical(last), plan_.target().l2Bytes) * widestBytes(stage());
     int64_t wanted = 1;
+    bool hasPasses = false;
     for (const Node producer : unplacedProducers(stage())) {
       if (findContraction(producer)) return kRowsPerTile;
-      if (const int64_t overlap = overlapOf(producer, rows); overlap > 0) {
-        wanted = std::max({wanted, kRowsPerOverlap * overlap,
-                           std::min(kRowsPerTile, plan_.target().l2Bytes / 4 / rowBytes)});
-      } else if (plan_.survey().readsOf(producer).size() > plan_.survey().readersOf(producer).size()) {
-        wanted = std::max(wanted, kRowsPerTile);
-      }
+      hasPasses = hasPasses || !bodyOf(producer, Op::Reduce).empty();
+      if (plan_.survey().readsOf(producer).size() <= plan_.survey().readersOf(producer).size()) continue;
+      const int64_t overlap = overlapOf(producer, rows);
+      const int64_t fitting = overlap > 0 ? plan_.target().l2Bytes / 4 / rowBytes : kRowsPerTile;
+      wanted = std::max({wanted, kRowsPerOverlap * overlap, std::min(kRowsPerTile, fitting)});
     }
     // Each pass over a short row would wait for the one before. Those over different rows overlap.
-    if (wanted == 1 && last.is(Op::Const) && 4 * rowBytes < kPageBytes &&
+    if (wanted == 1 && hasPasses && last.is(Op::Const) && 4 * rowBytes < kPageBytes &&
         outgrowsCores(trafficOf(plan_, job_), plan_.target()))
       wanted = std::min(kPageBytes / rowBytes, extent(axis));
     return wanted > 1 ? plan_.choose(axis + " rows", wanted, {2 * wanted, (wanted + 1) / 2}) : 1;

@@ -57,7 +57,7 @@ class TransposePlanner {
   /// Their squares come straight from the operands, so a ragged row must be long enough for `peel_edges`.
   [[nodiscard]] bool suitsLargeTiles() const {
     return job_.isKernel() && !inputs_.empty() && unplacedProducers(stage()).empty() &&
-           elementCount(stage().shape()).isConstant() &&
+           elementCount(stage().shape()).isConstant() && extent(columns_) >= lanes_ &&
            (extent(rows_) % lanes_ == 0 || extent(rows_) >= 4 * lanes_) &&
            outgrowsCores(trafficOf(plan_, job_), plan_.target());
   }
