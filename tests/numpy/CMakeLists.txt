@@ -24,6 +24,10 @@ python_test("every dtype meets every other" promotion.py)
 if(KERNELSCOPE_LLVM)
   python_test("small kernels on cpu" against_numpy.py ${small} --device cpu)
   python_test("large kernels on cpu" against_numpy.py ${CMAKE_CURRENT_SOURCE_DIR}/kernels/large.py --device cpu)
+  set(name "numpy: wide masks for a Zen use no instruction that stalls AVX code")
+  add_test(NAME ${name} COMMAND kernelscope emit ${CMAKE_CURRENT_SOURCE_DIR}/kernels/large.py --kernel padded_planes
+           --target znver3 --schedule "vector out0.k 16" --format asm)
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "insertq|extrq")
   python_test("benchmark kernels on cpu" against_numpy.py ${speed} --device cpu)
 endif()
 

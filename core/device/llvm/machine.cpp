@@ -101,6 +101,8 @@ Result<std::unique_ptr<Machine>> Machine::make(const llvm::Triple& triple, const
   if (backend == nullptr) return refuse(error);
   const std::unique_ptr<llvm::MCSubtargetInfo> known(backend->createMCSubtargetInfo(system, "", ""));
   if (!known->isCPUStringValid(processor)) return refuse("LLVM knows no processor '" + processor + "'");
+  // Its shuffles have no AVX encoding, and one of them among AVX code stalls a Zen for dozens of cycles.
+  if (triple.isX86()) features.AddFeature("sse4a", false);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   options.MCOptions.AsmVerbose = true;  // Marks loops and spills, and spells out constants.

@@ -23,3 +23,8 @@ def running_totals(x: i32[1201, 1031]):
 def running_maxima(x: f32[501, 1031]):
     """Exact."""
     return np.maximum.accumulate(x, axis=0), np.maximum.accumulate(x, axis=1), x.argmax(axis=1)
+
+
+def padded_planes(x: f32[200, 62, 62]):
+    """Exact."""
+    return np.pad(x, ((0, 0), (1, 1), (1, 1)))
