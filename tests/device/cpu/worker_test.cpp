@@ -64,8 +64,9 @@ std::string failAndRecover(Device& device, const std::string& size, int64_t valu
 }  // namespace
 
 TEST_CASE("a crash names the kernel and the signal") {
-  CHECK(
-      failAndRecover(*must(openDevice("cpu")), "at", 16).starts_with("kernel 'risky' crashed with SIGSEGV"));
+  constexpr int64_t kBeyondMargin = 16 + 64;  // The widest vector still fits behind a memory.
+  CHECK(failAndRecover(*must(openDevice("cpu")), "at", kBeyondMargin)
+            .starts_with("kernel 'risky' crashed with SIGSEGV"));
 }
 
 TEST_CASE("a kernel that hangs is stopped") {
