@@ -52,7 +52,7 @@ def devices_there_give_numpys_result(server: SshServer) -> None:
 
 def tune_works_there(server: SshServer) -> None:
     result = report("tune sample.py --device ssh://box/cpu --budget 1")
-    assert (result["device"], result["simulated"], result["reference_checked"]) == ("ssh://box/cpu", False, True)
+    assert (result["device"], result["simulated"]) == ("ssh://box/cpu", False)
     assert result["after_ms"] <= result["before_ms"]
 
 

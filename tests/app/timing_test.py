@@ -1,4 +1,4 @@
-"""`tune`, `compare` and cold timing. Where a time decides, the two sides differ by a factor of ten and more."""
+"""`tune`, `compare` and cold timing. Where a time decides, the two sides differ many times over."""
 
 import json
 import os
@@ -88,7 +88,9 @@ def compare_takes_two_files_two_kernels_or_two_schedules() -> None:
 
 def the_repl_has_all_three() -> None:
     Path("poor.py").write_text(POOR + MATMUL)
-    text = kernelscope("repl poor.py --set n=99", typed=":compare\n:tune! 0.3\n:options\n:bench --cold").stdout
+    text = kernelscope(
+        "repl poor.py --set n=99", typed=":compare\n:tune! 0.3\n:options\n:bench --cold"
+    ).stdout
     assert "slower: B takes" in text
     line = next(line for line in text.splitlines() if line.startswith("# schedule cpu: "))
     assert text.count(line.removeprefix("# schedule cpu: ")) == 2

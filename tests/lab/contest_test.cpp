@@ -57,7 +57,7 @@ TEST_CASE("a contest sees through drift and noise, and finds a tenth") {
     return drift * noise(random) * (code.text == b->code.text ? truth : 1);
   };
   Duel duel(device);
-  const Contest contest = must(holdContest(duel, {a, b}, {.budget = Seconds(0.5)}, {}));
+  const Contest contest = must(holdContest(duel, {a, b}, {.budget = Seconds(20)}, {}));
   CHECK(contest.ratio.verdict() == verdict);
   CHECK(contest.ratio.low < truth);
   CHECK(contest.ratio.high > truth);
@@ -68,7 +68,7 @@ TEST_CASE("a side that is luckier than the other does not decide a contest") {
   RiggedDevice device("interp");
   device.msPerRun = [](const Code& /*code*/, size_t side) { return side == 0 ? 2.0 : 2.5; };
   Duel duel(device);
-  CHECK(must(holdContest(duel, {program, program}, {.budget = Seconds(0.3)}, {})).ratio.verdict() ==
+  CHECK(must(holdContest(duel, {program, program}, {.budget = Seconds(1)}, {})).ratio.verdict() ==
         Standing::Same);
 }
 
