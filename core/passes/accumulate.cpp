@@ -14,6 +14,7 @@
 #include "passes/reductions.h"
 #include "passes/scans.h"
 #include "passes/warps.h"
+#include "schedule/cost.h"
 
 namespace ks {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "ir/affine.h"
 #include "ir/build.h"
-#include "passes/reductions.h"
+#include "schedule/cost.h"
 
 namespace ks {
 namespace {

@@ -7,10 +7,6 @@
 
 namespace ks {
 
-/// The most terms of one accumulator. The error of a running sum grows with its length, and an f32 sum of
-/// ones stalls at 2^24.
-inline constexpr int64_t kLongestSum = 4096;
-
 /// The items of a tuple, the picks of a reduce over a tuple, or else the node alone.
 std::vector<Node> itemsOf(Node node);
 

@@ -5,6 +5,10 @@
 
 namespace ks {
 
+/// The most terms of one accumulator. The error of a running sum grows with its length, and an f32 sum of
+/// ones stalls at 2^24.
+inline constexpr int64_t kLongestSum = 4096;
+
 /// An extent, with a middling value for each run-time size.
 int64_t typical(Node extent);
 double typicalCount(Nodes extents);

@@ -37,6 +37,10 @@ std::optional<Interval> narrowInterval(Nodes reads, size_t axis, Nodes outer, No
   const double length = static_cast<double>(moving.hi) - static_cast<double>(moving.lo) + 1;
   if (length > static_cast<double>(std::min(extent.bounds().hi, kLongestInterval) + kMostPadding))
     return std::nullopt;
+  // All of a run-time extent is that extent, not the most that it can be.
+  if (still == 0 && moving.lo == 0 && !extent.is(Op::Const) &&
+      length >= static_cast<double>(extent.bounds().hi))
+    return std::nullopt;
   return Interval{still + moving.lo, extent.graph().index(moving.hi - moving.lo + 1)};
 }
 

@@ -30,14 +30,13 @@ class ContractionPlanner {
         job_(job),
         lanes_(vectorLanes(plan, stage())),
         computedRows_(std::ranges::any_of(found.rowReads, [&](Node read) { return isBestStaged(read); })),
-        hasOneSum_(bodyOf(stage(), Op::Reduce).size() == 1),
         product_(
             productOf(plan, job.value, std::string(found.rows.name()), std::string(found.columns.name()))) {}
 
   Arrangement arrange() {
     if (!job_.isKernel()) return insideAnother();
     if (computedRows_) return arrangeProduct(false);
-    if (hasOneSum_ && sharesTerms()) return shareTerms();
+    if (hasOneFixedSum() && sharesTerms()) return shareTerms();
     const bool transposed = suitsBlocks() && choosesTransposed();
     if (transposed) {
       product_ = productOf(plan_, job_.value, plan_.merge(axesAfterRows()), product_.rows);
@@ -68,9 +67,15 @@ class ContractionPlanner {
                static_cast<double>(plan_.target().l2Bytes);
   }
 
+  [[nodiscard]] bool hasOneFixedSum() const {
+    const std::vector<Node> sums = bodyOf(stage(), Op::Reduce);
+    return sums.size() == 1 &&
+           std::ranges::all_of(sums[0].loops(), [](Node loop) { return loop[0].is(Op::Const); });
+  }
+
   /// A block is computed whole, so a run-time size that turns out small would pay for a large one.
   [[nodiscard]] bool suitsBlocks() const {
-    return hasOneSum_ && std::ranges::all_of(stage().loops(), [&](Node loop) {
+    return hasOneFixedSum() && std::ranges::all_of(stage().loops(), [&](Node loop) {
              return loop[0].is(Op::Const) || (computedRows_ && loop.name() != product_.columns);
            });
   }
@@ -178,7 +183,8 @@ class ContractionPlanner {
       terms = std::min(terms, usualPass());
     if (isBoundByColumns())
       terms = rows() <= kVeryFewRows ? kMostStreams : pieces(usualPass(), kShallowerForFewRows);
-    const auto fitted = [&](int64_t count) { return std::clamp<int64_t>(count, 1, all); };
+    // The passes must be few enough to be added up in place, however their size is rounded.
+    const auto fitted = [&](int64_t count) { return std::clamp(count, pieces(all, kLongestSum / 2), all); };
     return plan_.choose(
         job_.value + " terms", fitted(terms),
         {fitted(2 * terms), fitted(terms / 2), fitted(usualPass()), all, fitted(kMostStreams)});
@@ -246,7 +252,6 @@ class ContractionPlanner {
   const Job& job_;
   int64_t lanes_;
   bool computedRows_;
-  bool hasOneSum_;
   Product product_;
 };
 

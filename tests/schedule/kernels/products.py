@@ -74,3 +74,12 @@ def extreme_divisors(x: f32[6, 40], w: f32[40, 17]):
 def exact_quotients(x: f32[150, 70], d: f32[150, 1], w: f32[70, 17]):
     scale = np.floor(np.abs(d) * 40) + 41
     return ((np.floor(x * 4) * scale / scale) @ np.floor(w)).astype(np.int32)
+
+
+def any_depth(x: f32[5, "n"], w: f32[140, "n"]):
+    return np.tanh(x @ w.T)
+
+
+def any_keys(q: f32[29, 9], k: f32["n", 9], v: f32["n", 19]):
+    e = np.exp(q @ k.T)
+    return e / e.sum(axis=-1, keepdims=True) @ v
