@@ -28,6 +28,11 @@ int64_t saturatedProduct(int64_t a, int64_t b) {
   return __builtin_mul_overflow(a, b, &product) ? ((a < 0) != (b < 0) ? INT64_MIN : INT64_MAX) : product;
 }
 
+bool isSaturated(const Affine& sum) {
+  const auto isEnd = [](int64_t number) { return number == INT64_MIN || number == INT64_MAX; };
+  return isEnd(sum.constant()) || std::ranges::any_of(sum.terms(), isEnd, &Affine::Term::factor);
+}
+
 /// The factors of a product of atoms.
 std::vector<Node> factorsOf(Node atom) {
   std::vector<Node> factors;
@@ -304,7 +309,9 @@ Affine recombine(Affine sum) {
                              [&](const auto& term) { return std::ranges::contains(sum.terms(), term); })) {
       continue;
     }
-    sum = sum + (Affine(atom[0]) - atom) * factor - multiple;
+    const Affine whole = (Affine(atom[0]) - atom) * factor;
+    if (isSaturated(whole) || isSaturated(multiple)) continue;
+    sum = sum + (whole - multiple);
     i = 0;
   }
   return sum;
