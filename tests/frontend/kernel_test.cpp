@@ -46,7 +46,7 @@ TEST_CASE("a mistake in a kernel has its line, column and cause") {
            {"return x.sum(axes=0)", "2:9: `sum` takes no argument `axes`"},
            {"return x[n[0]:]", "2:9: a limit of a slice must be known at compile time"},
            {"return np.pad(s, (0, len(s) % 8)).reshape(-1, 8)",
-            "2:9: cannot reshape f32[m % 8 + m] to (-1, 8)"},
+            "2:9: cannot reshape f32[m + m % 8] to (-1, 8)"},
            {"return x[4]", "2:9: the index 4 is out of range for a length of 4"},
            {"return x[len(s)]", "2:9: the index m may be out of range for a length of 4"},
            {"return x[0, 0, 0]", "2:9: 3 indices are too many for f32[4, 3]"},
