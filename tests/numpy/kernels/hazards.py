@@ -140,3 +140,8 @@ def whole_blocks_of_any_length(x: f32["n", 2], v: i32["m"]):
 def outputs_that_wait_for_another(p: f32["n"], g: f32["n"], m: f32["n"]):
     m += 0.1 * (g - m)
     return m, p - m / np.linalg.norm(g), g * g
+
+
+def running_product_stays_zero(x: f32[64] = [0.0] + [1e6] * 63):
+    """Exact."""
+    return x.cumprod()
