@@ -10,6 +10,16 @@
 namespace ks {
 namespace {
 
+/// The size, from `most` down to half of that, that pads `extent` least. A product skips the padding of its
+/// terms, but the values that are staged for it do not.
+int64_t tightPiece(int64_t extent, int64_t most) {
+  int64_t best = evenPiece(extent, most);
+  for (int64_t size = best - 1; size > 0 && 2 * size >= most; --size) {
+    if (pieces(extent, size) * size < pieces(extent, best) * best) best = size;
+  }
+  return best;
+}
+
 class BlockPlanner {
  public:
   BlockPlanner(Plan& plan, const Job& job, const Product& product, const Blocking& blocking)
@@ -60,7 +70,8 @@ class BlockPlanner {
     // Whole vectors of terms suit the copies and the values that are staged in a pass.
     const int64_t extent = typical(first[0]);
     const int64_t unit = most >= 4 * lanes_ && most < extent ? 2 * lanes_ : 1;
-    const int64_t count = evenPiece(pieces(extent, unit), most / unit) * unit;
+    const int64_t count =
+        (blocking_.computedRows ? tightPiece : evenPiece)(pieces(extent, unit), most / unit) * unit;
     const std::string partial = plan_.add({Verb::Factor, {std::string(first.name())}, count});
     const Names loops = namesOf(plan_.value(partial).loops());
     const auto twinOf = [&](const std::string& axis) {

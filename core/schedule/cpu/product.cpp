@@ -96,9 +96,9 @@ int64_t columnsInCache(const Plan& plan, const Product& product, const RegisterT
 }
 
 int64_t chooseComputedRows(Plan& plan, const Job& job, const Product& product, const RegisterTile& tile) {
-  constexpr int64_t kTiles = 4;
+  constexpr int64_t kRows = 24;
   const int64_t all = pieces(extentOf(plan, product.rows), tile.rows);
-  int64_t most = kTiles;
+  int64_t most = kRows / tile.rows;
   if (job.shared)
     most = std::min(
         most, extentOf(plan, concatenated({product.batches, product.moreRows})) * all / wantedTasks(plan));
